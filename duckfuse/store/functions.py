@@ -1,0 +1,141 @@
+"""A stored model's functions: the files in `sql/functions`, with the tables' contents as literals."""
+
+import re
+from itertools import count
+
+import numpy as np
+
+from duckfuse.database import Connection
+from duckfuse.linker import link
+from duckfuse.model import Floats, Model, Variable
+from duckfuse.store.place import Place
+from duckfuse.store.tables import read_model
+
+_Values = dict[str, str | float]
+_Piece = tuple[float, float, float | None]
+
+_KERNEL = ("fold", "kernel/box", "kernel/names")
+_PIECES_PER_PAGE = 48
+
+
+def drop_functions(connection: Connection, place: Place) -> None:
+    connection.execute(";".join(f"DROP MACRO IF EXISTS {function}" for function in place.functions.values()))
+
+
+def create_functions(connection: Connection, place: Place) -> None:
+    model = read_model(connection, place)
+    keys = [
+        key for (key,) in connection.execute(link("store/read_keys", ("fold",), **place.tables)).fetchall()
+    ]
+    helpers: tuple[str, ...]
+    if not place.fused and all(map(_is_yes_or_no, model.variables)):
+        helpers, values = (*_KERNEL, "kernel/yes_no"), _yes_no_values(model)
+    else:
+        helpers = (*_KERNEL, "kernel/conditions", "kernel/levels")
+        values = _level_values(model, keys, fused=place.fused)
+    separator = _character_not_in("".join(model.names + keys))
+    values |= {
+        "population": model.population,
+        "weights": str(_summing_to_one(model.weights).tolist()),
+        "separator": separator,
+        "names": separator.join(model.names),
+        "keys": separator.join(keys),
+    }
+    for name, function in place.functions.items():
+        connection.execute(link(f"functions/{name}", helpers, function=function, **values))
+
+
+def _is_yes_or_no(variable: Variable) -> bool:
+    return variable.margin.levels.tolist() == [1] and not re.search(r"[,<>[]", variable.margin.name)
+
+
+def _yes_no_values(model: Model) -> _Values:
+    """The literals of kernel/yes_no.sql."""
+    yes = np.vstack([*(variable.at_least for variable in model.variables), np.ones_like(model.weights)])
+    return {
+        "rows": _rows_text(np.vstack([yes, 1 - yes[::-1]])),
+        "everyone": len(yes),
+        "nobody": -len(yes),
+        "unknown": "Unknown genre or level '%s'. Did you mean '%s'? This model's only level is 1: any use.",
+    }
+
+
+def _level_values(model: Model, keys: list[str], *, fused: bool) -> _Values:
+    """The literals of kernel/conditions.sql and kernel/levels.sql."""
+    ones, zeros = np.ones_like(model.weights), np.zeros_like(model.weights)
+    runs = [np.vstack([ones, variable.at_least, zeros]) for variable in model.variables]
+    bottoms = np.cumsum([len(run) for run in runs]).tolist()
+    tops = [1] + [bottom + 1 for bottom in bottoms[:-1]]
+    books = [
+        _pages(_pieces(variable, top, any_threshold=fused))
+        for variable, top in zip(model.variables, tops, strict=True)
+    ]
+    levels = [[] if fused else variable.knots.tolist() for variable in model.variables]
+    with_commas = "|".join(_loose_pattern(key) for key in keys if "," in key)
+    return {
+        "rows": _rows_text(np.vstack(runs)),
+        "zeros": _list_text(zeros.tolist()),
+        "tops": str(tops),
+        "bottoms": str(bottoms),
+        "pages": ";".join("|".join(map(_list_text, pages)) for pages in books),
+        "page_ends": ";".join(_list_text([page[-1][0] for page in pages]) for pages in books),
+        "levels": ";".join(", ".join(f"{level:g}" for level in each) for each in levels),
+        "name_with_comma": rf"(^|,)\s*({with_commas})\s*(,|[<>]|$)" if with_commas else r"\b\B",
+        "unknown": f"Unknown {'service' if fused else 'genre'} '%s'. Did you mean '%s'?",
+    }
+
+
+def _pieces(variable: Variable, top: int, *, any_threshold: bool) -> list[_Piece]:
+    """The map from amounts to positions, as (last amount, its position, slope)."""
+    margin = variable.margin
+    pieces: list[_Piece] = [(0, top, 0)]
+    positions = (top + _positions(variable)).round(9).tolist()
+    for more_than, level, position in zip(
+        margin.more_than.tolist(), margin.levels.tolist(), positions, strict=True
+    ):
+        last_level, last_position, _ = pieces[-1]
+        if more_than > last_level:
+            slope = (position - last_position) / (more_than - last_level)
+            pieces.append((more_than, position, float(f"{slope:.7g}") if any_threshold else None))
+        pieces.append((level, position, 0))
+    # A service's last level is its largest amount. A genre's is only the last that was asked for.
+    return [*pieces, (np.inf, top + len(variable.knots) + 1, 0 if any_threshold else None)]
+
+
+def _positions(variable: Variable) -> Floats:
+    """Each level's place among the knots, counted from 1 and in proportion to people."""
+    margin = variable.margin
+    knot = np.searchsorted(variable.knots, margin.levels, side="right")
+    people_at_knots = np.append(margin.people[np.isin(margin.levels, variable.knots)], 0)
+    before, after = people_at_knots[knot - 1], people_at_knots[knot]
+    return knot + (before - margin.people) / np.where(before > after, before - after, 1)
+
+
+def _pages(pieces: list[_Piece]) -> list[list[_Piece]]:
+    return [pieces[start : start + _PIECES_PER_PAGE] for start in range(0, len(pieces), _PIECES_PER_PAGE)]
+
+
+def _summing_to_one(weights: Floats) -> Floats:
+    """Multiples of a power of two add up without rounding, in any order."""
+    steps = 2.0**52
+    return np.diff(np.round(np.cumsum(weights) / np.cumsum(weights)[-1] * steps), prepend=0) / steps
+
+
+def _rows_text(rows: Floats) -> str:
+    return "|".join(map(_list_text, rows.round(12).tolist()))
+
+
+def _list_text(values: object) -> str:
+    """Nested lists of numbers as compact text that DuckDB casts back."""
+    text = str(values).replace(" ", "").replace(".0,", ",").replace("None", "NULL")
+    return text.replace("(", "[").replace(")", "]")
+
+
+def _loose_pattern(key: str) -> str:
+    """A regular expression for a name, with any spaces around its commas."""
+    parts = (re.sub(r"[!-/:-@[-`{-~]", r"\\\g<0>", part.strip()) for part in key.split(","))
+    return r"\s*,\s*".join(parts)
+
+
+def _character_not_in(text: str) -> str:
+    return next(character for character in map(chr, count(ord("|"))) if character not in text)

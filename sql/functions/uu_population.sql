@@ -1,0 +1,3 @@
+CREATE MACRO $function() AS $population;
+
+COMMENT ON MACRO $function IS 'Everyone';
