@@ -1,0 +1,1 @@
+"""Users' data in, reduced by SQL to the counts that models are fitted to."""

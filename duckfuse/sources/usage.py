@@ -1,0 +1,90 @@
+"""What a fused model is fitted to: each service's own margin, and a panel that covers them all."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from duckfuse import margins
+from duckfuse.database import Connection
+from duckfuse.descriptions import Events, Users
+from duckfuse.linker import Sql, identifier
+from duckfuse.model import Margin, Panel
+from duckfuse.sources.amounts import is_numeric
+from duckfuse.sources.events import read_log
+from duckfuse.sources.opening import opened
+from duckfuse.sources.table import Table, listed
+from duckfuse.sources.users import looks_like_an_id, user_amounts
+
+_STEPS = 40_000  # Between two levels that leave SQL lie fewer than this fraction of a service's users.
+
+
+def read_panel(connection: Connection, data: Users, services: Sequence[str], *, must_vary: bool) -> Panel:
+    with opened(connection, data, "The panel") as table:
+        amounts, _ = user_amounts(table, data, [table.column(service) for service in services])
+        rows = np.array(table.rows("panel", amounts=amounts), dtype=float).reshape(-1, len(services) + 1)
+        for service, column in zip(services, rows.T, strict=False):
+            if len(np.unique(column)) < 1 + must_vary:
+                raise table.error(
+                    f"panellists do not differ in {service!r}, so no dependence can be measured."
+                )
+    return Panel(rows[:, :-1], rows[:, -1].astype(np.int64))
+
+
+def read_margin(connection: Connection, service: str, data: Events | Users, population: float) -> Margin:
+    """People who are missing from the log used the service for 0."""
+    with opened(connection, data, f"The log of {service}") as table:
+        amounts = (
+            _event_totals(table, data) if isinstance(data, Events) else _one_column(table, data, service)
+        )
+        query = table.link("margin", amounts=amounts, steps=_STEPS, exact_levels=margins.EXACT_LEVELS)
+        levels, more_than, people, is_round = map(np.asarray, connection.execute(query).fetchnumpy().values())
+        if people[0] > population:
+            raise table.error(
+                f"there are {people[0]:,} users, more than the --population of {population:,.0f}."
+            )
+    used = levels > 0
+    if not used.any():
+        return Margin(service, levels=np.ones(1), more_than=np.zeros(1), people=np.zeros(1))
+    margin = Margin(service, levels[used], more_than[used], people[used].astype(float))
+    return margins.thinned(margin, keep=is_round[used])
+
+
+def _event_totals(table: Table, data: Events) -> Sql:
+    log = read_log(table, data)
+    if data.amount is None and (numeric := _numeric_columns(log.table, besides=table.column(data.user))):
+        raise table.error(
+            f"rows would be counted, although there are numbers in {listed(numeric)}. "
+            "Name the column to sum with --amount, or count rows with --amount none."
+        )
+    return log.table.link("event_totals", user=log.user, amount=log.amount)
+
+
+def _numeric_columns(table: Table, besides: str) -> list[str]:
+    def is_numbers(column: str) -> bool:
+        if table.columns[column] != "VARCHAR":
+            return is_numeric(table.columns[column])
+        return bool(table.rows("is_numbers", cell=identifier(column))[0][0])
+
+    others = (column for column in table.columns if column != besides and not looks_like_an_id(column))
+    return list(filter(is_numbers, others))
+
+
+def _one_column(table: Table, data: Users, service: str) -> Sql:
+    """The column that was asked for, the one named after the service, or the only one beside an id."""
+    ids = [table.column(data.user)] if data.user else list(filter(looks_like_an_id, table.columns))
+    if data.genres is not None:
+        columns = list(map(table.column, data.genres))
+    elif named := table.find(service):
+        columns = [named]
+    else:
+        columns = [column for column in table.columns if column not in ids]
+    if len(columns) != 1:
+        raise table.error(
+            f"it is not clear which of {listed(table.columns)} is the usage. Name it with --amount. "
+            "A log with a row per view needs --user too."
+        )
+    # An id column shows whether this really is one row per user.
+    user = next((column for column in ids if column != columns[0]), None)
+    amounts, _ = user_amounts(table, replace(data, user=user, blank="no"), columns)
+    return amounts

@@ -1,0 +1,1 @@
+SELECT file FROM glob($pattern) ORDER BY file;

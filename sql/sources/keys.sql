@@ -1,0 +1,1 @@
+SELECT fold(unnest($names));

@@ -1,0 +1,3 @@
+SELECT count(*), min([$cells]::VARCHAR)
+FROM $source
+WHERE $user IS NULL;

@@ -1,0 +1,1 @@
+string_split($cell::VARCHAR, $separator)

@@ -1,0 +1,1 @@
+amount_in_text($cell)
