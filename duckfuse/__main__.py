@@ -1,0 +1,3 @@
+from duckfuse.cli import main
+
+main(prog_name="duckfuse")

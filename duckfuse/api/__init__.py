@@ -1,0 +1,1 @@
+"""What users call. Each job reads as a short list of steps."""
