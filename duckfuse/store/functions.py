@@ -1,7 +1,7 @@
 """A stored model's functions: the files in `sql/functions`, with the tables' contents as literals."""
 
 import re
-from itertools import count
+from itertools import accumulate, count
 
 import numpy as np
 
@@ -64,22 +64,23 @@ def _level_values(model: Model, keys: list[str], *, fused: bool) -> _Values:
     """The literals of kernel/conditions.sql and kernel/levels.sql."""
     ones, zeros = np.ones_like(model.weights), np.zeros_like(model.weights)
     runs = [np.vstack([ones, variable.at_least, zeros]) for variable in model.variables]
-    bottoms = np.cumsum([len(run) for run in runs]).tolist()
-    tops = [1] + [bottom + 1 for bottom in bottoms[:-1]]
+    tops = list(accumulate(map(len, runs), initial=1))
     books = [
         _pages(_pieces(variable, top, any_threshold=fused))
-        for variable, top in zip(model.variables, tops, strict=True)
+        for variable, top in zip(model.variables, tops, strict=False)
     ]
-    levels = [[] if fused else variable.knots.tolist() for variable in model.variables]
     with_commas = "|".join(_loose_pattern(key) for key in keys if "," in key)
     return {
         "rows": _rows_text(np.vstack(runs)),
-        "zeros": _list_text(zeros.tolist()),
+        "ones": _list_text(ones.tolist()),
         "tops": str(tops),
-        "bottoms": str(bottoms),
-        "pages": ";".join("|".join(map(_list_text, pages)) for pages in books),
-        "page_ends": ";".join(_list_text([page[-1][0] for page in pages]) for pages in books),
-        "levels": ";".join(", ".join(f"{level:g}" for level in each) for each in levels),
+        "first_pages": str(list(accumulate(map(len, books), initial=1))),
+        "pages": "|".join(_list_text(page) for pages in books for page in pages),
+        "page_ends": "|".join(_list_text([page[-1][0] for page in pages]) for pages in books),
+        "levels": ""
+        if fused
+        else "|".join(", ".join(map("{:g}".format, each.knots)) for each in model.variables),
+        "undetermined": "The model cannot tell who has at least %g of '%s'. Its levels are: %s.",
         "name_with_comma": rf"(^|,)\s*({with_commas})\s*(,|[<>]|$)" if with_commas else r"\b\B",
         "unknown": f"Unknown {'service' if fused else 'genre'} '%s'. Did you mean '%s'?",
     }

@@ -6,7 +6,8 @@
 -- They come from conditions.sql and levels.sql, or from the shortcut in yes_no.sql.
 --
 -- DuckDB spends far longer planning these expressions than running them, and twice as long for each lambda
--- inside another. So steps are chained, not nested.
+-- inside another. So steps are chained, not nested. A long list literal is slow to plan too, so the
+-- parameters are one text, `$rows`, and only the rows in use are cast.
 
 -- The share of people in a box. The weights sum to exactly 1, so an empty box is exactly everyone.
 CREATE MACRO box(box_terms) AS
@@ -25,6 +26,3 @@ CREATE MACRO share_where(conditions, holding) AS box(terms(conditions, holding))
 CREATE MACRO share_with_all(conditions) AS share_where(conditions, 2147483647);
 
 CREATE MACRO share_with_none(conditions) AS share_where(conditions, 0);
-
--- A nested list literal is slow to plan, so the parameters are one text, and only the rows in use are cast.
-CREATE MACRO stored_row(row_number) AS string_split($rows, '|')[row_number]::DOUBLE[];

@@ -1,84 +1,75 @@
 -- From thresholds to each name's probability in each class.
 --
 -- A name has a run of stored rows that falls from ones at its top to zeros at its bottom: the probability of
--- being at or above each knot. A position is a place in that run, and may lie between two rows. A term says
--- that a person is, or is not, from position `low` up to `high`, so terms can describe any set of levels.
+-- being at or above each knot. A position is a place in that run, and may lie between two rows. A term rules
+-- out the span between two positions, so terms can leave any set of a name's levels.
 
 -- Amounts map to positions in straight pieces, [last amount, its position, slope]. The slope is NULL where
 -- the model cannot tell. A name can have thousands of pieces, so they are in pages, and one page is cast.
-CREATE MACRO piece_for(name, amount) AS
-    list_filter(
-        string_split(string_split($pages, ';')[name], '|')[
-            1 + len(list_filter(string_split($page_ends, ';')[name]::DOUBLE[], lambda last: last < amount))
-        ]::DOUBLE[][],
-        lambda piece: amount <= piece[1]
-    )[1];
+CREATE MACRO page_for(name, amount) AS
+    string_split($pages, '|')[
+        ($first_pages::INTEGER[])[name]
+        + len(list_filter(string_split($page_ends, '|')[name]::DOUBLE[], lambda last: last < amount))
+    ]::DOUBLE[][];
 
-CREATE MACRO position_in(piece, name, amount) AS
+CREATE MACRO position_of(name, amount) AS
     coalesce(
-        CASE WHEN piece[3] = 0 THEN piece[2] ELSE piece[2] - piece[3] * (piece[1] - amount) END,
-        error(printf(
-            'The model cannot tell who has %g of ''%s''. Its levels are: %s.',
-            amount, stored_names()[name], string_split($levels, ';')[name]
-        ))
+        list_transform(
+            list_filter(page_for(name, amount), lambda piece: amount <= piece[1])[:1],
+            lambda piece: CASE WHEN piece[3] = 0 THEN piece[2] ELSE piece[2] - piece[3] * (piece[1] - amount) END
+        )[1],
+        error(printf($undetermined, amount, stored_names()[name], string_split($levels, '|')[name]))
     );
 
+-- "At least" rules out the span from the name's top, and "less than" the span to its bottom.
+-- A NULL in the question gets a name of its own, and no span, which makes the answer NULL.
 CREATE MACRO located(thresholds) AS
     list_transform(
         list_transform(thresholds, lambda asked: {
-            'asked': asked, 'piece': piece_for(asked['name'], asked['amount'])
+            'name': asked['name'], 'holds': asked['holds'], 'cut': position_of(asked['name'], asked['amount'])
         }),
-        lambda found: {
-            -- There is no row 0, so a NULL in the question becomes a NULL answer.
-            'top': CASE WHEN found['piece'] IS NULL THEN 0 ELSE ($tops::INTEGER[])[found['asked']['name']] END,
-            'low': position_in(found['piece'], found['asked']['name'], found['asked']['amount']),
-            'high': ($bottoms::DOUBLE[])[found['asked']['name']],
-            'holds': found['asked']['holds']
-        }
+        lambda found:
+            CASE
+                WHEN found['cut'] IS NULL THEN {'name': 0, 'span': NULL}
+                WHEN found['holds'] THEN {'name': found['name'], 'span': [top_of(found['name']), found['cut']]}
+                ELSE {'name': found['name'], 'span': [found['cut'], top_of(found['name'] + 1) - 1]}
+            END
     );
 
-CREATE MACRO grouped_by_name(box_terms) AS
-    list_transform([box_terms], lambda everything:
-        list_transform(
-            list_distinct(list_transform(everything, lambda term: term['top'])),
-            lambda top: list_filter(everything, lambda term: term['top'] = top)
+CREATE MACRO top_of(name) AS ($tops::DOUBLE[])[name];
+
+-- For each name, its spans in order.
+CREATE MACRO spans_by_name(box_terms) AS
+    list_transform([list_sort(box_terms)], lambda everything:
+        list_transform(list_distinct(list_transform(everything, lambda term: term['name'])), lambda name:
+            list_transform(list_filter(everything, lambda term: term['name'] = name), lambda term: term['span'])
         )
     )[1];
 
--- 1 if a person at this position meets all the terms on one name, else 0.
-CREATE MACRO meets(name_terms, spot) AS
-    (list_filter(name_terms, lambda term:
-        spot < term['top'] OR (term['low'] <= spot AND spot < term['high']) <> term['holds']
-    ) = [])::INTEGER;
-
--- A set of levels has the probability of the positions where it begins, less those where it ends.
-CREATE MACRO edges(name_terms) AS
-    list_transform(
-        list_distinct(flatten(list_transform(name_terms, lambda term: [term['top'], term['low'], term['high']]))),
-        lambda edge: {'at': edge, 'sign': meets(name_terms, edge) - meets(name_terms, nextafter(edge, -1))}
+-- [start, end, start, end, ...] of spans in order, cut so that none overlaps the one before.
+CREATE MACRO edges(spans) AS
+    list_reduce(spans, lambda earlier, span:
+        earlier || [greatest(span[1], earlier[-1]), greatest(span[2], earlier[-1])]
     );
 
--- An edge between two rows takes a part of each.
-CREATE MACRO row_parts(name_edges) AS
-    list_filter(
-        flatten(list_transform(name_edges, lambda edge: [
-            {'row': floor(edge['at']), 'part': edge['sign'] * (1 - edge['at'] % 1)},
-            {'row': floor(edge['at']) + 1, 'part': edge['sign'] * (edge['at'] % 1)}
-        ])),
-        lambda taken: taken['part'] <> 0
-    );
-
-CREATE MACRO sum_of_rows(parts) AS
+CREATE MACRO at_or_above(spot) AS
     list_reduce(
-        list_transform(parts, lambda taken:
-            list_transform(stored_row(taken['row']::INTEGER), lambda probability: probability * taken['part'])
+        list_transform(generate_series(floor(spot)::INTEGER, ceil(spot)::INTEGER), lambda row_number:
+            string_split($rows, '|')[row_number]::DOUBLE[]
         ),
-        lambda total, addend: list_transform(total, lambda probability, class: probability + addend[class]),
-        $zeros::DOUBLE[]
+        lambda upper, lower:
+            list_transform(upper, lambda probability, class: probability + (lower[class] - probability) * (spot % 1))
     );
 
+-- What is left: everyone, less those at or above each span's start, plus those at or above its end.
 CREATE MACRO factors(box_terms) AS
-    list_transform(grouped_by_name(box_terms), lambda name_terms: sum_of_rows(row_parts(edges(name_terms))));
+    list_transform(spans_by_name(box_terms), lambda spans:
+        list_reduce(
+            list_transform(edges(spans), lambda edge: at_or_above(edge)),
+            lambda total, addend: list_transform(total, lambda probability, class: addend[class] - probability),
+            $ones::DOUBLE[]
+        )
+    );
 
 -- Sums of rows can stray past 0 or 1 by a rounding error.
 CREATE MACRO people(share) AS $population * abs(round(share, 14));

@@ -24,7 +24,9 @@ CREATE MACRO terms(conditions, holding) AS
 -- A repeated term counts once, and a term beside its opposite leaves nobody.
 CREATE MACRO factors(row_numbers) AS
     list_transform([list_distinct(row_numbers)], lambda asked:
-        list_transform(asked, lambda j: stored_row(CASE WHEN list_contains(asked, -j) THEN $nobody ELSE j END))
+        list_transform(asked, lambda j:
+            string_split($rows, '|')[CASE WHEN list_contains(asked, -j) THEN $nobody ELSE j END]::DOUBLE[]
+        )
     )[1];
 
 CREATE MACRO people(share) AS $population * share;
