@@ -88,6 +88,8 @@ def fit(
                 f"--population is {population:,.0f}, but the sample has {patterns.users:,} users."
             )
 
+        if method == "auto" and population is None and len(patterns.counts) <= candidates[-1]:
+            candidates = candidates[-1:]  # A class for each pattern reproduces everyone exactly.
         errors = (
             validation.held_out_errors(patterns, candidates, rng, progress) if len(candidates) > 1 else {}
         )

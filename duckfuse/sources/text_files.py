@@ -6,6 +6,7 @@ import shutil
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -24,6 +25,8 @@ UNNAMED = "Unnamed: "
 _DELIMITERS = ("\t", ";", ",", "|")
 _LINES_SEEN = 200
 _NUMBER = re.compile(r"\s*[-+]?[\d.,]*\d(e[-+]?\d+)?\s*", re.IGNORECASE)
+_CELL = re.compile(r"\d|^\W*(n/?a|nan|null|none|inf|y|n|x|yes|no|true|false)?\W*$", re.IGNORECASE)
+_MOST_TITLE_LINES = 8
 
 
 class _Layout(NamedTuple):
@@ -123,6 +126,8 @@ def _layout_with(delimiter: str, lines: list[str], skip: int | None) -> tuple[_L
 def _header_line(rows: dict[int, list[str]]) -> int:
     """The first row that is no title. A title is narrower than the table, or padded with empty cells."""
     [(width, _)] = Counter(len(row) for row in reversed(rows.values())).most_common(1)
+    if width == 1:
+        return _header_of_one_column(rows)
     filled = {line: sum(bool(cell.strip()) for cell in row) for line, row in rows.items()}
     fullest = max(filled[line] for line, row in rows.items() if len(row) == width)
     for line, row in rows.items():
@@ -131,6 +136,14 @@ def _header_line(rows: dict[int, list[str]]) -> int:
         if len(row) >= width and filled[line] >= fullest - (not row[0].strip()):
             return line
     return max((earlier for earlier in rows if earlier < line), default=line)
+
+
+def _header_of_one_column(rows: dict[int, list[str]]) -> int:
+    """With one column, only the numbers beneath it tell a header from a title."""
+    words = list(takewhile(lambda line: not _NUMBER.fullmatch(rows[line][0]), rows))
+    if 1 < len(words) < min(len(rows), _MOST_TITLE_LINES) and not _CELL.search(rows[words[-1]][0]):
+        return words[-1]
+    return min(rows)
 
 
 def _rows(lines: list[str], delimiter: str, skip: int) -> Iterator[tuple[int, list[str]]]:
