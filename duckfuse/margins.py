@@ -7,7 +7,7 @@ from duckfuse.model import Booleans, Floats, Margin
 EXACT_LEVELS = 2_000
 """A service with up to this many distinct amounts keeps them all."""
 
-_TOLERANCE = 5e-5  # of the service's users
+_TOLERANCE = 4e-5  # of the service's users
 
 
 def thinned(margin: Margin, keep: Booleans) -> Margin:

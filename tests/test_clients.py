@@ -46,7 +46,7 @@ def client(request, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def file(tmp_path_factory):
-    """Written twice, since a refit must leave the file as readable as the first fit did."""
+    """The second model is written to an existing file, which must keep its format."""
     path = tmp_path_factory.mktemp("model") / "audience.duckdb"
     duckfuse.fit(path, duckfuse.Events(FIXTURES / "views.csv", user="user_id", genre="genre"))
     logs = {"A": FIXTURES / "a.csv", "B": FIXTURES / "b.csv"}
@@ -71,7 +71,7 @@ def test_a_client_answers_as_python_does(client, file, arguments, preamble):
     done = run(client, file, *arguments, preamble + ";".join(QUERIES))
     assert done.stderr == ""
     assert [json.loads(line.lower()) for line in done.stdout.splitlines()] == pytest.approx(
-        expected, rel=1e-12
+        expected, abs=1e-10
     )
 
 

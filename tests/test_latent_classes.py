@@ -4,6 +4,7 @@ import pytest
 from helpers import ask, margins
 
 import duckfuse
+from benchmarks import published_fits
 from duckfuse import simulate
 
 
@@ -19,25 +20,10 @@ def parameters(con):
     )
 
 
-@pytest.mark.parametrize(
-    ("dataset", "classes"),
-    [
-        ("carcinoma", 2),
-        ("carcinoma", 3),
-        ("carcinoma", 4),
-        ("values", 1),
-        ("values", 2),
-        ("values", 3),
-        ("cheating", 2),
-    ],
-)
-def test_em_reaches_the_published_log_likelihood(con, public_data, dataset, classes):
-    published = pd.read_csv(public_data / "lca" / "published_loglik.csv").set_index(["dataset", "classes"])
-    row = published.loc[[(dataset, classes)]].iloc[0]
-    data = duckfuse.Users(public_data / "lca" / f"{dataset}.csv", genres=row["items"].split("|"), yes=2)
-    assert duckfuse.fit(con, data, classes=classes, method="em").log_likelihood == pytest.approx(
-        row.loglik, abs=0.002
-    )
+def test_em_reaches_the_published_log_likelihoods(public_data):
+    fits = published_fits.study(public_data)
+    assert len(fits) == 7
+    assert fits["duckfuse"].tolist() == pytest.approx(fits["poLCA"].tolist(), abs=0.002)
 
 
 def test_the_fit_is_a_fixed_point_of_textbook_em_on_the_rows(con, viewers):

@@ -51,7 +51,7 @@ SOURCES = {
     "arrow": lambda con, folder: pa.Table.from_pandas(VIEWS),
     "arrow stream": lambda con, folder: pa.Table.from_pandas(VIEWS).to_reader(),
     "relation": lambda con, folder: con.from_df(VIEWS),
-    "another connection's relation": lambda con, folder: duckdb.connect().from_df(VIEWS),
+    "another connection's relation": lambda con, folder: duckdb.from_df(VIEWS),
 }
 
 

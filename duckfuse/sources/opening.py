@@ -80,7 +80,8 @@ def _object(connection: Connection, source: Any, label: str, cleanup: ExitStack)
         source = pd.DataFrame(source)
     if isinstance(source, pd.DataFrame):
         refuse_twins(source.columns, label)
-        return Sql(cleanup.enter_context(registered(connection, source.rename(columns=str))))
+        # Copied, since DuckDB 1.4 cannot read a reversed view of a frame.
+        return Sql(cleanup.enter_context(registered(connection, source.rename(columns=str).copy())))
     for conversion in ("collect", "to_frame"):  # Polars' lazy frames and series
         if type(source).__module__.startswith("polars") and hasattr(type(source), conversion):
             source = getattr(source, conversion)()

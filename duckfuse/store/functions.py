@@ -30,6 +30,7 @@ def create_functions(connection: Connection, place: Place) -> None:
     helpers: tuple[str, ...]
     if not place.fused and all(map(_is_yes_or_no, model.variables)):
         helpers, values = (*_KERNEL, "kernel/yes_no"), _yes_no_values(model)
+        keys = ["", *(key + suffix for key in keys for suffix in ("", "<"))]
     else:
         helpers = (*_KERNEL, "kernel/conditions", "kernel/levels")
         values = _level_values(model, keys, fused=place.fused)
@@ -51,11 +52,15 @@ def _is_yes_or_no(variable: Variable) -> bool:
 
 def _yes_no_values(model: Model) -> _Values:
     """The literals of kernel/yes_no.sql."""
-    yes = np.vstack([*(variable.at_least for variable in model.variables), np.ones_like(model.weights)])
+    everyone, nobody = np.ones_like(model.weights), np.zeros_like(model.weights)
+    yes = np.vstack([variable.at_least for variable in model.variables])
+
+    def rows(even: Floats, odd: Floats) -> str:
+        return _rows_text(np.vstack([everyone, np.hstack([even, odd]).reshape(-1, len(everyone)), nobody]))
+
     return {
-        "rows": _rows_text(np.vstack([yes, 1 - yes[::-1]])),
-        "everyone": len(yes),
-        "nobody": -len(yes),
+        "rows": rows(yes, 1 - yes),
+        "opposite_rows": rows(1 - yes, yes),
         "unknown": "Unknown genre or level '%s'. Did you mean '%s'? This model's only level is 1: any use.",
     }
 

@@ -3,18 +3,18 @@ CREATE MACRO $function
         CASE
             WHEN len(stored_names()) > 2
                 THEN error('The model has more than two services. Use overlap(service_x, x_thr, service_y, y_thr).')
-            ELSE people(box(located([
+            ELSE people(share_at([
                 {'name': 1, 'amount': x_thr::DOUBLE, 'holds': true},
                 {'name': 2, 'amount': y_thr::DOUBLE, 'holds': true}
-            ])))
+            ]))
         END,
     (service_x, x_thr, service_y, y_thr) AS
-        people(box(located(list_transform(
+        people(share_at(list_transform(
             [
                 {'service': service_x::VARCHAR, 'amount': x_thr::DOUBLE},
                 {'service': service_y::VARCHAR, 'amount': y_thr::DOUBLE}
             ],
             lambda side: threshold(side['service'], side['amount'], true)
-        ))));
+        )));
 
 COMMENT ON MACRO $function IS 'People with at least x_thr of one service and at least y_thr of another';

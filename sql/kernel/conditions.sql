@@ -34,8 +34,8 @@ CREATE MACRO compared(parts, wanted) AS
         wanted = prefix(parts['comparison'], '>')
     );
 
-CREATE MACRO terms(conditions, holding) AS
-    located(list_transform(
+CREATE MACRO thresholds_in(conditions, holding) AS
+    list_transform(
         list_filter(
             list_transform(conditions, lambda entry, place: {
                 'blank': trim(entry) = '', 'parts': parts_of(entry), 'wanted': place <= holding
@@ -43,4 +43,11 @@ CREATE MACRO terms(conditions, holding) AS
             lambda parsed: parsed['blank'] IS NOT TRUE
         ),
         lambda parsed: compared(parsed['parts'], parsed['wanted'])
-    ));
+    );
+
+-- The share of people for whom the first `holding` conditions are true and the others false.
+CREATE MACRO share_where(conditions, holding) AS share_at(thresholds_in(conditions, holding));
+
+CREATE MACRO share_with_all(conditions) AS share_where(conditions, 2147483647);
+
+CREATE MACRO share_with_none(conditions) AS share_where(conditions, 0);

@@ -71,5 +71,7 @@ CREATE MACRO factors(box_terms) AS
         )
     );
 
+CREATE MACRO share_at(thresholds) AS box(factors(located(thresholds)));
+
 -- Sums of rows can stray past 0 or 1 by a rounding error.
 CREATE MACRO people(share) AS $population * abs(round(share, 14));

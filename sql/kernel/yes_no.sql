@@ -1,32 +1,37 @@
 -- A faster stand-in for conditions.sql and levels.sql, for models that keep only "any use" and have no name
 -- with a comma, a square bracket, < or >.
 --
--- A term is a row number. Row j holds the probability of genre j in each class, and row -j, counted from
--- the end, its complement. After the last genre comes a row for everyone, whose complement is nobody.
+-- Here every possible condition has a key and a stored row: row 1 is a blank entry, and each genre follows in
+-- an even row, with its opposite ('anime<') in the odd row after it. The last row is all zeros.
 
 CREATE MACRO as_list(argument) AS list_or_parts(argument);
 
--- 'Anime>=1' and 'Anime>0' only spell out "any use", and 'Anime<1' and 'Anime<=0' deny it.
-CREATE MACRO without_comparison(entry) AS regexp_replace(entry, '((>=|<) *1|(>|<=) *0)(\.0*)? *\z', '');
+-- '>=1' and '>0' only spell out "any use", and go. '<1' and '<=0' become '<'. A bare '<' becomes '<<': no key.
+CREATE MACRO as_key(entry) AS
+    regexp_replace(entry, ' *(?:>= *1|> *0|(<)(?: *1|= *0))(?:\.0*)? *\z|(<)\s*\z', '\1\2\2');
 
-CREATE MACRO terms(conditions, holding) AS
-    list_transform(conditions, lambda entry, place:
-        CASE
-            -- list_distinct would drop a NULL. A row that does not exist is one that it keeps.
-            WHEN entry IS NULL THEN 2147483647
-            WHEN trim(entry) = '' THEN $everyone
-            ELSE
-                CASE WHEN contains(entry, '<') = (place > holding) THEN 1 ELSE -1 END
-                * coalesce(place_of(without_comparison(entry)), unknown_name(entry))
-        END
-    );
+-- A NULL entry asks for a row that does not exist, which makes the answer NULL.
+CREATE MACRO row_numbers(conditions) AS
+    list_transform(conditions, lambda entry: coalesce(place_of(as_key(entry)), unknown_name(entry), 2147483647));
 
--- A repeated term counts once, and a term beside its opposite leaves nobody.
-CREATE MACRO factors(row_numbers) AS
-    list_transform([list_distinct(row_numbers)], lambda asked:
+-- A repeated condition counts once, and one beside its opposite leaves nobody.
+CREATE MACRO factors(numbers, stored) AS
+    list_transform([list_distinct(numbers)], lambda asked:
         list_transform(asked, lambda j:
-            string_split($rows, '|')[CASE WHEN list_contains(asked, -j) THEN $nobody ELSE j END]::DOUBLE[]
+            string_split(stored, '|')[CASE WHEN list_contains(asked, xor(j, 1)) THEN -1 ELSE j END]::DOUBLE[]
         )
     )[1];
+
+CREATE MACRO share_with_all(conditions) AS box(factors(row_numbers(conditions), $rows));
+
+CREATE MACRO share_with_none(conditions) AS box(factors(row_numbers(conditions), $opposite_rows));
+
+CREATE MACRO share_where(conditions, holding) AS
+    box(factors(
+        list_transform(row_numbers(conditions), lambda j, place:
+            CASE WHEN place <= holding OR j IN (1, 2147483647) THEN j ELSE xor(j, 1) END
+        ),
+        $rows
+    ));
 
 CREATE MACRO people(share) AS $population * share;

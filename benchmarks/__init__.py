@@ -1,0 +1,1 @@
+"""duckfuse beside its peers. Run `python -m benchmarks --help`."""
