@@ -9,19 +9,14 @@ import pandas as pd
 from stepmix import StepMix
 
 import duckfuse
+from benchmarks.genre_article import all_unions
 from benchmarks.tools import seconds, show
 from duckfuse import simulate
-
-UNIONS = [
-    ["K-Drama", "Romance"],
-    ["Anime", "Sci-Fi", "Fantasy"],
-    ["Crime Thriller", "True Crime", "Documentary", "Action"],
-]
 
 
 def report(data: Path | None) -> None:
     show("One EM start: 50,000 viewers, 16 genres, 8 classes", _fitting())
-    show("One union among 2,000,000 viewers", _asking())
+    show("One union among 2,000,000 viewers: the mean of 100 drawn from the article's 2,500", _asking())
     if data:
         show("A real log: msnbc, 4.7 million page views", _real_log(data / "msnbc" / "events.parquet"))
 
@@ -50,9 +45,9 @@ def _fitting() -> pd.DataFrame:
 
 def _asking() -> pd.DataFrame:
     con = duckdb.connect()
-    con.register(
-        "viewers", simulate.viewers(2_000_000, np.random.default_rng(0)).rename_axis("user_id").reset_index()
-    )
+    rng = np.random.default_rng(0)
+    viewers = simulate.viewers(2_000_000, rng)
+    con.register("viewers", viewers.rename_axis("user_id").reset_index())
     # A row for each genre that a viewer watched, in memory. Repeated views would only slow the exact count.
     con.execute("""
         CREATE TABLE events AS
@@ -63,26 +58,23 @@ def _asking() -> pd.DataFrame:
     """)
     duckfuse.fit(con, duckfuse.Events("events", user="user_id", genre="genre"), classes=8, method="em")
 
-    def one_union(genres: list[str]) -> dict[str, object]:
-        def milliseconds(query: str, repeats: int) -> float:
-            return 1e3 * seconds(lambda: con.execute(query).fetchall(), repeats)
+    def milliseconds(query: str, repeats: int) -> float:
+        return 1e3 * seconds(lambda: con.execute(query).fetchall(), repeats)
 
-        ours = milliseconds(f"SELECT uu_union({genres})", repeats=300)
-        exact, exact_if_sorted = (
-            milliseconds(
-                f"SELECT count(DISTINCT user_id) FROM {log} WHERE genre IN {tuple(genres)}", repeats=15
-            )
-            for log in ("events", "sorted_events")
-        )
+    def one_union(genres: list[str]) -> dict[str, float]:
+        count = f"SELECT count(DISTINCT user_id) FROM {{}} WHERE genre IN {tuple(genres)}"
         return {
             "Genres": len(genres),
-            "count(DISTINCT) (ms)": exact,
-            "uu_union (ms)": ours,
-            "Times faster": exact / ours,
-            "Times faster, log sorted by user": exact_if_sorted / ours,
+            "uu_union (ms)": milliseconds(f"SELECT uu_union({genres})", repeats=50),
+            "count(DISTINCT) (ms)": milliseconds(count.format("events"), repeats=3),
+            "On a log sorted by user (ms)": milliseconds(count.format("sorted_events"), repeats=3),
         }
 
-    return pd.DataFrame(map(one_union, UNIONS)).set_index("Genres")
+    unions = all_unions(viewers)
+    times = pd.DataFrame(one_union(unions[drawn]) for drawn in rng.choice(len(unions), 100, replace=False))
+    means = pd.concat([times.assign(Genres="2 to 4"), times]).groupby("Genres", sort=False).mean()
+    ours, exact, exact_if_sorted = (means[column] for column in means)
+    return means.assign(**{"Times faster": exact / ours, "Than the sorted log": exact_if_sorted / ours})
 
 
 def _real_log(log: Path) -> pd.DataFrame:

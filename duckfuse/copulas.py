@@ -30,7 +30,7 @@ def independent_model(margins: Sequence[Margin], population: float) -> Model:
 def gaussian_model(first: Margin, second: Margin, rho: float, population: float) -> Model:
     """One class per bin of the first service. The model equals the copula at every pair of knots."""
     # Between knots the error grows with the bins' squared width times the copula's density.
-    bins = min(800, round(112 / (1 - rho**2) ** 0.25))
+    bins = min(800, round(96 / (1 - rho**2) ** 0.25))
     x_knots, y_knots = (_knots(margin.people / population, bins) for margin in (first, second))
     x_shares, y_shares = first.people[x_knots] / population, second.people[y_knots] / population
 

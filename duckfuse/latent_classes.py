@@ -79,7 +79,7 @@ def _converge(patterns: Patterns, moments: Floats) -> Floats:
     """EM with the SQUAREM extrapolation of Varadhan and Roland (2008), which falls back on the plain step."""
     small = patterns.watched.size <= _SMALL_PROBLEM
     step = _Steps(patterns, np.float64 if small else np.float32)
-    tolerance = 1e-9 if small else 1e-5
+    tolerance = 1e-9 if small else 2e-5
     previous, longest = -np.inf, 1.0
     for _ in range(_MAX_CYCLES):
         once, current = step(moments)

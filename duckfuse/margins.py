@@ -1,20 +1,34 @@
 """Shortening a service's margin, where it has too many levels to store."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import numpy as np
 
-from duckfuse.model import Booleans, Floats, Margin
+from duckfuse.model import Booleans, Floats, Margin, Model
 
 EXACT_LEVELS = 2_000
 """A service with up to this many distinct amounts keeps them all."""
 
-_TOLERANCE = 4e-5  # of the service's users
+_TOLERANCE = 5e-5  # of the service's users
 
 
-def thinned(margin: Margin, keep: Booleans) -> Margin:
+def with_short_margins(model: Model, round_levels: Sequence[Booleans]) -> Model:
+    """Every margin stays exact at its knots and at round numbers."""
+    variables = (
+        replace(
+            variable,
+            margin=_thinned(variable.margin, is_round | np.isin(variable.margin.levels, variable.knots)),
+        )
+        for variable, is_round in zip(model.variables, round_levels, strict=True)
+    )
+    return replace(model, variables=tuple(variables))
+
+
+def _thinned(margin: Margin, keep: Booleans) -> Margin:
     """The levels in `keep`, and as many more as interpolating between them needs to stay within tolerance."""
     if len(margin.levels) <= EXACT_LEVELS:
         return margin
-    keep = keep.copy()
     keep[[0, -1]] = True
     while True:
         errors = np.maximum(*(_errors(margin, keep, at) for at in (margin.more_than, margin.levels)))

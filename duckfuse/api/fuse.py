@@ -9,6 +9,7 @@ from duckfuse.api.options import checked_choice, checked_population
 from duckfuse.database import Database, writing
 from duckfuse.descriptions import Events, described
 from duckfuse.errors import OptionError
+from duckfuse.margins import with_short_margins
 from duckfuse.model import Dependence, Progress, Provenance, silent
 from duckfuse.sources.table import refuse_twins
 from duckfuse.sources.usage import read_margin, read_panel
@@ -67,10 +68,11 @@ def fuse(
         place = store.claim_place(connection, schema, fused=True)
         progress("Reading the panel")
         answers = read_panel(connection, panel, services, must_vary=family == "gaussian")
-        margins = []
+        read = []
         for service, log in usage.items():
             progress(f"Reading the log of {service}")
-            margins.append(read_margin(connection, service, log, population))
+            read.append(read_margin(connection, service, log, population))
+        margins, round_levels = zip(*read, strict=True)
 
         if family == "gaussian":
             rho, log_likelihood = copulas.normal_score_correlation(answers)
@@ -80,6 +82,7 @@ def fuse(
             model = copulas.independent_model(margins, population)
 
         progress("Storing the model")
+        model = with_short_margins(model, round_levels)
         panellists = int(answers.counts.sum())
         options = {
             "panel": panel.options(),

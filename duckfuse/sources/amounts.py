@@ -58,8 +58,12 @@ def read_amounts(table: Table, columns: Sequence[str], yes: str | float | None =
 
 
 def numbered(expressions: Sequence[Sql]) -> Sql:
-    """A select list whose names cannot be taken for the source's own."""
-    return joined(f"{sql} AS duckfuse_{number}" for number, sql in enumerate(expressions))
+    return joined(f"{sql} AS {numbered_column(place)}" for place, sql in enumerate(expressions))
+
+
+def numbered_column(place: int) -> str:
+    """A name that cannot be taken for one of the source's own."""
+    return f"duckfuse_{place}"
 
 
 def _coded(table: Table, columns: Sequence[str], yes: str | float) -> list[Sql]:

@@ -1,5 +1,6 @@
 """What a genre model is fitted to: the distinct sets of genres that users watched."""
 
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -7,12 +8,15 @@ import numpy as np
 from duckfuse.database import Connection
 from duckfuse.descriptions import Events, Users
 from duckfuse.errors import OptionError
-from duckfuse.linker import Sql, list_literal
+from duckfuse.linker import Sql, joined, literal
 from duckfuse.model import Patterns
+from duckfuse.sources.amounts import numbered_column
 from duckfuse.sources.events import read_genres, read_log
 from duckfuse.sources.opening import opened
 from duckfuse.sources.table import Table
 from duckfuse.sources.users import genre_amounts
+
+_WORD = 63  # genres, in a signed 64-bit integer
 
 
 class Viewing(NamedTuple):
@@ -28,10 +32,16 @@ def read_viewing(connection: Connection, data: Events | Users) -> Viewing:
 
 def _of_users(table: Table, data: Users) -> Viewing:
     amounts, columns = genre_amounts(table, data)
+    bits = [
+        f"CASE WHEN {numbered_column(place)} > 0 THEN {_mask(place)} ELSE 0 END"
+        for place in range(len(columns))
+    ]
+    words = (" | ".join(bits[start : start + _WORD]) for start in range(0, len(bits), _WORD))
+    query = table.link("user_patterns", amounts=amounts, words=joined(words))
     return Viewing(
         [column.column.strip() for column in columns],
         [column.first_level for column in columns],
-        _patterns(table, table.link("user_patterns", amounts=amounts)),
+        _patterns(table, query, len(columns)),
     )
 
 
@@ -40,22 +50,36 @@ def _of_events(table: Table, data: Events) -> Viewing:
         raise OptionError("A log needs --genre: the column that says what was watched.")
     log = read_log(table, data)
     genres = read_genres(log.table, table.column(data.genre), data)
+    count = len(genres.names)
+    bits = (
+        f"({literal(spelling)}, {place // _WORD}, {_mask(place)})"
+        for spelling, place in genres.places.items()
+    )
+    words = (
+        f"bit_or(CASE WHEN word = {word} AND amount > 0 THEN mask ELSE 0 END) AS word_{word}"
+        for word in range(ceil(count / _WORD))
+    )
     query = log.table.link(
         "event_patterns",
         user=log.user,
         amount=log.amount,
         genre=genres.sql,
-        spellings=list_literal(genres.places),
-        places=list_literal(genres.places.values()),
-        last_place=len(genres.names) - 1,
+        genres=joined(bits),
+        words=joined(words),
     )
-    return Viewing(genres.names, [log.first_level] * len(genres.names), _patterns(table, query))
+    return Viewing(genres.names, [log.first_level] * count, _patterns(table, query, count))
 
 
-def _patterns(table: Table, query: Sql) -> Patterns:
-    columns = table.connection.execute(query).fetchnumpy()
-    texts, counts = columns["pattern"], np.asarray(columns["users"], dtype=np.int64)
+def _mask(place: int) -> int:
+    return 1 << place % _WORD
+
+
+def _patterns(table: Table, query: Sql, genres: int) -> Patterns:
+    *words, counts = (
+        np.asarray(column, "<i8") for column in table.connection.execute(query).fetchnumpy().values()
+    )
     if not len(counts):
         raise table.error("no rows are left once those with blanks are dropped.")
-    digits = np.frombuffer("".join(texts).encode(), dtype=np.uint8).reshape(len(counts), -1)
-    return Patterns(digits == ord("1"), counts)
+    octets = np.column_stack(words).view(np.uint8).reshape(len(counts), len(words), 8)
+    bits = np.unpackbits(octets, axis=2, count=_WORD, bitorder="little").reshape(len(counts), -1)
+    return Patterns(bits[:, :genres].astype(bool), counts)

@@ -9,7 +9,7 @@ from duckfuse import margins
 from duckfuse.database import Connection
 from duckfuse.descriptions import Events, Users
 from duckfuse.linker import Sql, identifier
-from duckfuse.model import Margin, Panel
+from duckfuse.model import Booleans, Margin, Panel
 from duckfuse.sources.amounts import is_numeric
 from duckfuse.sources.events import read_log
 from duckfuse.sources.opening import opened
@@ -31,8 +31,13 @@ def read_panel(connection: Connection, data: Users, services: Sequence[str], *, 
     return Panel(rows[:, :-1], rows[:, -1].astype(np.int64))
 
 
-def read_margin(connection: Connection, service: str, data: Events | Users, population: float) -> Margin:
-    """People who are missing from the log used the service for 0."""
+def read_margin(
+    connection: Connection, service: str, data: Events | Users, population: float
+) -> tuple[Margin, Booleans]:
+    """The service's margin, and which of its levels answer for round numbers.
+
+    People who are missing from the log used the service for 0.
+    """
     with opened(connection, data, f"The log of {service}") as table:
         amounts = (
             _event_totals(table, data) if isinstance(data, Events) else _one_column(table, data, service)
@@ -45,9 +50,8 @@ def read_margin(connection: Connection, service: str, data: Events | Users, popu
             )
     used = levels > 0
     if not used.any():
-        return Margin(service, levels=np.ones(1), more_than=np.zeros(1), people=np.zeros(1))
-    margin = Margin(service, levels[used], more_than[used], people[used].astype(float))
-    return margins.thinned(margin, keep=is_round[used])
+        return Margin(service, levels=np.ones(1), more_than=np.zeros(1), people=np.zeros(1)), np.ones(1, bool)
+    return Margin(service, levels[used], more_than[used], people[used].astype(float)), is_round[used]
 
 
 def _event_totals(table: Table, data: Events) -> Sql:
