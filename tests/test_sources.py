@@ -152,6 +152,7 @@ def events(log, **options):
         (events(VIEWS, genre=None), "needs --genre"),
         (events(VIEWS.head(0)), "no rows"),
         (events(VIEWS.assign(genre=None)), "no genres"),
+        (events(pl.DataFrame({"user_id": [1], "genre": ["a\0b"]})), "NUL"),
         (events(VIEWS, genres=["Opera"]), "none of the names"),
         (events(VIEWS.assign(user_id=VIEWS["user_id"].replace("u01", " "))), "no user in column 'user_id'"),
         (events(VIEWS.assign(hours=-1), amount="hours"), "'hours'.*such as '-1'"),

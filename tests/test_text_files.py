@@ -89,6 +89,9 @@ def hours_of_a(con, file, **options):
         ("id;hours\n1;1.234,5\n2;2.000\n", {}, [1234.5, 2000]),
         ('hours\n"1,234"\n', {"decimal": ","}, [1.234]),
         ('hours\n"1,234"\n', {"decimal": "."}, [1234]),
+        ("A;B\n1,5;2,5\n3,5;0,5\n", {}, [1.5, 3.5]),
+        ("hours,\n1,\n2,\n", {}, [1, 2]),
+        ("hours,remarks\n1,late\n2,\n", {}, [1, 2]),
         ("2026\n1\n", {"skip": 0}, [1]),
     ],
 )
@@ -105,6 +108,7 @@ def test_numbers(con, save, text, options, hours):
         ("hours\nn/a\n2.5\n", "such as 'n/a'"),
         ("id,hours\n" + "".join(f"{user},1\n" for user in range(500)) + "x,1,2\n", "Line: 502"),
         ("id,hours\n1,1\n2,1,2\n3,1,2\n4,1,2\n", "Line: 3"),
+        ("id,hours\na,1\nb,2\nTotal,3\n", "'Total' looks like a sum"),
         ("", "no rows"),
         ("hours\n", "no rows"),
     ],

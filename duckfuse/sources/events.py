@@ -34,7 +34,7 @@ def read_log(table: Table, data: Events) -> Log:
     table = table.without_empty_rows(columns)
     user = table.user_id(columns[0])
     if counted:
-        if not table.connection.execute(f"FROM {table.sql} LIMIT 1").fetchall():
+        if not table.has_rows():
             raise table.error("there are no rows.")
         return Log(table, user, Sql("1"), 1.0)
     [amounts] = read_amounts(table, columns[-1:])
@@ -68,6 +68,8 @@ def read_genres(table: Table, column: str, data: Events) -> Genres:
         wanted = table.rows("keys", names=list_literal(data.genres))
         names = {key: name for (key,), name in zip(wanted, data.genres, strict=True)}
     refuse_genre_count(table, len(names))
+    if broken := [name for name in names.values() if "\0" in name]:
+        raise table.error(f"the genre {broken[0]!r} holds a NUL character. The file may be damaged.")
     place_of = {key: place for place, key in enumerate(names)}
     places = {spelling: place_of[key] for spelling, _, key in spellings if key in place_of}
     if not places:

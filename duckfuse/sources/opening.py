@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +33,7 @@ def opened(connection: Connection, data: Description, role: str = "The data") ->
     source = data.source
     text = os.fspath(source) if isinstance(source, str | os.PathLike) else None
     label = role if text is None or _QUERY.match(text) else text
-    with ExitStack() as cleanup, duckdb_errors_as(DataError, label), text_files.encoding_errors(label):
+    with ExitStack() as cleanup, duckdb_errors_as(DataError, label), text_files.explained_errors(label):
         semicolons = False
         if text is None:
             sql = _object(connection, source, label, cleanup)
@@ -46,7 +47,17 @@ def opened(connection: Connection, data: Description, role: str = "The data") ->
             sql, semicolons = text_files.as_table(connection, files, data, cleanup)
         columns = {name: kind for name, kind, *_ in connection.execute(f"DESCRIBE FROM {sql}").fetchall()}
         refuse_twins(columns, label)
-        yield Table(connection, sql, columns, label, data.decimal, semicolons)
+        yield _without_padding(Table(connection, sql, columns, label, data.decimal, semicolons))
+
+
+def _without_padding(table: Table) -> Table:
+    """A separator at the end of each line makes a column with no heading and no cells."""
+    columns = {
+        name: kind
+        for name, kind in table.columns.items()
+        if not name.startswith(text_files.UNNAMED) or table.without_empty_rows([name]).has_rows()
+    }
+    return replace(table, columns=columns)
 
 
 def _query(connection: Connection, text: str, cleanup: ExitStack) -> Sql:

@@ -46,6 +46,9 @@ class Table:
         hint = f"Did you mean {closest[0]!r}?" if closest else f"It has {listed(self.columns)}."
         raise self.error(f"there is no column {name!r}. {hint}")
 
+    def has_rows(self) -> bool:
+        return bool(self.connection.execute(f"SELECT 1 FROM {self.sql} LIMIT 1").fetchall())
+
     def where(self, condition: str) -> "Table":
         return replace(self, sql=Sql(f"(FROM {self.sql} WHERE {condition})"))
 
@@ -64,6 +67,10 @@ class Table:
         [(count, example)] = self.rows("rows_without_user", user=self.cell(column), cells=cells)
         if count:
             raise self.error(f"rows with no user in column {column!r}: {count:,}, such as {example}.")
+        if self.columns[column] == "VARCHAR" and (totals := self.rows("total_row", user=self.cell(column))):
+            raise self.error(
+                f"the row {totals[0][0]!r} looks like a sum of the others, not a user. Remove it."
+            )
         return self.cell(column)
 
     def error(self, problem: str) -> DataError:

@@ -61,16 +61,22 @@ def as_table(
 
 
 @contextmanager
-def encoding_errors(label: str) -> Iterator[None]:
+def explained_errors(label: str) -> Iterator[None]:
+    """The reader's two most cryptic complaints, in terms of their cause."""
     try:
         yield
     except (UnicodeError, duckdb.InvalidInputException) as error:
-        if not isinstance(error, UnicodeError) and "Invalid unicode" not in str(error):
-            raise
-        raise DataError(
-            f"{label}: the text is not in UTF-8 or the encoding given. "
-            "Name its encoding with --encoding, such as cp1252, utf-16 or shift_jis."
-        ) from error
+        if isinstance(error, UnicodeError) or "Invalid unicode" in str(error):
+            raise DataError(
+                f"{label}: the text is not in UTF-8 or the encoding given. "
+                "Name its encoding with --encoding, such as cp1252, utf-16 or shift_jis."
+            ) from error
+        if "reached an invalid state" in str(error):
+            raise DataError(
+                f"{label}: a quote is out of place, or the line endings are mixed. "
+                "Mixed line endings are read with --encoding utf-8."
+            ) from error
+        raise
 
 
 @contextmanager
@@ -111,7 +117,7 @@ def _layout(lines: list[str], skip: int | None, file: str) -> _Layout:
 
 
 def _layout_with(delimiter: str, lines: list[str], skip: int | None) -> tuple[_Layout, float]:
-    """The layout if this is the delimiter, and the share of rows that then fit the header."""
+    """The layout if this is the delimiter, and the share of all rows that then belong to the table."""
     rows = dict(_rows(lines, delimiter, skip or 0))
     if not rows:
         return _Layout(delimiter, 0, ()), 0
@@ -120,7 +126,7 @@ def _layout_with(delimiter: str, lines: list[str], skip: int | None) -> tuple[_L
     fitting = [len(row) == len(header) for line, row in rows.items() if line >= start]
     if len(header) > 1 and len(fitting) == 1 < len(rows):
         return _Layout(delimiter, 0, ()), 0  # The delimiter only happens to be in the last line.
-    return _Layout(delimiter, start, header), sum(fitting) / len(fitting)
+    return _Layout(delimiter, start, header), sum(fitting) / len(rows)
 
 
 def _header_line(rows: dict[int, list[str]]) -> int:

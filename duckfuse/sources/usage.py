@@ -56,7 +56,10 @@ def read_margin(
 
 def _event_totals(table: Table, data: Events) -> Sql:
     log = read_log(table, data)
-    if data.amount is None and (numeric := _numeric_columns(log.table, besides=table.column(data.user))):
+    others = [
+        name for name in table.columns if name != table.column(data.user) and not looks_like_an_id(name)
+    ]
+    if data.amount is None and (numeric := _numeric_columns(log.table, others)):
         raise table.error(
             f"rows would be counted, although there are numbers in {listed(numeric)}. "
             "Name the column to sum with --amount, or count rows with --amount none."
@@ -64,18 +67,17 @@ def _event_totals(table: Table, data: Events) -> Sql:
     return log.table.link("event_totals", user=log.user, amount=log.amount)
 
 
-def _numeric_columns(table: Table, besides: str) -> list[str]:
+def _numeric_columns(table: Table, columns: list[str]) -> list[str]:
     def is_numbers(column: str) -> bool:
         if table.columns[column] != "VARCHAR":
             return is_numeric(table.columns[column])
         return bool(table.rows("is_numbers", cell=identifier(column))[0][0])
 
-    others = (column for column in table.columns if column != besides and not looks_like_an_id(column))
-    return list(filter(is_numbers, others))
+    return list(filter(is_numbers, columns))
 
 
 def _one_column(table: Table, data: Users, service: str) -> Sql:
-    """The column that was asked for, the one named after the service, or the only one beside an id."""
+    """The column that was asked for, the one named after the service, or the only one of numbers."""
     ids = [table.column(data.user)] if data.user else list(filter(looks_like_an_id, table.columns))
     if data.genres is not None:
         columns = list(map(table.column, data.genres))
@@ -83,6 +85,7 @@ def _one_column(table: Table, data: Users, service: str) -> Sql:
         columns = [named]
     else:
         columns = [column for column in table.columns if column not in ids]
+        columns = _numeric_columns(table, columns) if len(columns) > 1 else columns
     if len(columns) != 1:
         raise table.error(
             f"it is not clear which of {listed(table.columns)} is the usage. Name it with --amount. "

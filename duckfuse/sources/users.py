@@ -27,7 +27,7 @@ def genre_amounts(table: Table, data: Users) -> tuple[Sql, list[Amounts]]:
         columns = list(dict.fromkeys(map(table.column, data.genres)))
     else:
         user = data.user and table.column(data.user)
-        columns = [column for column in table.columns if column != user and not _is_padding(table, column)]
+        columns = [column for column in table.columns if column != user]
         for column in columns:
             if looks_like_an_id(column) or _ABOUT_THE_USER.fullmatch(column.strip()):
                 raise table.error(f"column {column!r} does not look like a genre. {_OTHER_ROLES}")
@@ -80,13 +80,6 @@ def _refuse_repeats(table: Table, column: str) -> None:
             f"users with more than one row in column {column!r}: {count:,}, such as {example!r}. "
             "A log with a row per view needs --genre, or for a service --user and --amount."
         )
-
-
-def _is_padding(table: Table, column: str) -> bool:
-    """A separator at the end of each line makes a column with no heading and no cells."""
-    if not column.startswith(UNNAMED):
-        return False
-    return not table.connection.execute(f"FROM {table.without_empty_rows([column]).sql} LIMIT 1").fetchall()
 
 
 def _is_ticks_alone(found: list[Amounts]) -> bool:
