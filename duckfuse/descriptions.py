@@ -32,7 +32,11 @@ class Description:
     def options(self) -> dict[str, object]:
         """The options that were given. The source is not one: a path or a query can hold a secret."""
         values = {field.name: getattr(self, field.name) for field in fields(self) if field.name != "source"}
-        given = {name: value for name, value in values.items() if value is not None}
+        given = {
+            name: value.options() if isinstance(value, Description) else value
+            for name, value in values.items()
+            if value is not None
+        }
         return {"shape": type(self).__name__.lower(), **given}
 
 
@@ -50,10 +54,17 @@ class Events(Description):
     """Keep these genres, whether or not they occur."""
     amount: str | None = None
     """A column to sum per user. Without it, or with "none", rows are counted."""
+    roster: object = None
+    """`Users` or a bare source that lists everyone, also those who watched nothing. It can hold weights."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
         _settle_genres(self)
+        if self.roster is not None:
+            roster = described(self.roster)
+            if isinstance(roster, Events) or roster.count is not None:
+                raise OptionError("--roster needs a table with one row per user, so it takes no --count.")
+            object.__setattr__(self, "roster", roster)
         if self.split == "":
             raise OptionError("--split needs a separator, or 'none'.")
 
@@ -66,11 +77,15 @@ class Users(Description):
     """An id column."""
     _: KW_ONLY
     genres: Sequence[str] | None = None
-    """Which columns to use; by default all but `user`."""
+    """Which columns to use; by default all that have no other role."""
     yes: str | float | None = None
     """The code that means yes. Otherwise booleans, yes/no and amounts above 0 do."""
     blank: Literal["no", "drop"] | None = None
     """Whether an empty cell beside zeros means no, or drops its row."""
+    weight: str | None = None
+    """A column of survey weights, on any scale."""
+    count: str | None = None
+    """A column that says how many identical users the row stands for."""
 
     def __post_init__(self) -> None:
         super().__post_init__()

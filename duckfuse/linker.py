@@ -5,11 +5,11 @@ macro would fail in an attached file, or read the caller's. The files still shar
 `CREATE MACRO` helpers; linking inlines those, and `$values` become literals.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
-from itertools import takewhile
+from itertools import count, takewhile
 from string import Template
 
 from sqlglot import Tokenizer, exp
@@ -49,6 +49,13 @@ def joined(fragments: Iterable[str]) -> Sql:
 
 def list_literal(values: Iterable[str | float]) -> Sql:
     return Sql(f"[{joined(map(literal, values))}]")
+
+
+def name_lists(names: Sequence[str], keys: Sequence[str]) -> dict[str, str]:
+    """The values of kernel/names.sql: both lists as text, joined by a character that is in neither."""
+    used = set("".join([*names, *keys]))
+    separator = next(character for character in map(chr, count(ord("|"))) if character not in used)
+    return {"separator": separator, "names": separator.join(names), "keys": separator.join(keys)}
 
 
 def link(path: str, helpers: tuple[str, ...] = (), /, **values: str | float | None) -> Sql:

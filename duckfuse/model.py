@@ -25,15 +25,54 @@ class Patterns:
 
     watched: Booleans  # (patterns, genres)
     counts: Integers  # (patterns,) users with each
+    shares: Floats  # (patterns,) those users' weights, as a share of all weight
+    squares: Floats  # (patterns,) the sum of their squared shares
+
+    @property
+    def genres(self) -> int:
+        return int(self.watched.shape[1])
 
     @property
     def users(self) -> int:
         return int(self.counts.sum())
 
     @property
-    def viewers(self) -> Integers:
-        """Users per genre."""
-        return np.asarray(np.einsum("p,pg->g", self.counts, self.watched))
+    def effective_users(self) -> float:
+        """Kish's size of an unweighted sample that is as precise."""
+        return float(1 / self.squares.sum())
+
+    @property
+    def margins(self) -> Floats:
+        """The share of people who watched each genre."""
+        return np.einsum("p,pg->g", self.shares, self.watched)
+
+    def reweighted(self, factors: Floats) -> "Patterns":
+        factors = factors / (factors @ self.shares)
+        return Patterns(self.watched, self.counts, self.shares * factors, self.squares * factors**2)
+
+    def some(self, counts: Integers) -> "Patterns":
+        """These many of each pattern's users."""
+        kept, part = counts > 0, counts / self.counts
+        total = self.shares @ part
+        shares, squares = self.shares * part / total, self.squares * part / total**2
+        return Patterns(self.watched[kept], counts[kept], shares[kept], squares[kept])
+
+    def at_most(self, cells: int, rng: np.random.Generator) -> "Patterns":
+        """A random part of the users, where `watched` is larger than this."""
+        part = cells / self.watched.size
+        return self if part >= 1 else self.some(rng.binomial(self.counts, part))
+
+
+@dataclass(frozen=True, eq=False)
+class Classes:
+    """A latent class model: within a class, people choose each genre independently."""
+
+    weights: Floats  # (classes,)
+    probabilities: Floats  # (classes, genres)
+
+    @property
+    def margins(self) -> Floats:
+        return self.weights @ self.probabilities
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +94,7 @@ class Margin:
     levels: Floats  # (levels,) rising
     more_than: Floats  # (levels,)
     people: Floats  # (levels,) at or above each level
+    exact: bool = True  # counted, not estimated from a sample
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +106,25 @@ class Variable:
     at_least: Floats  # (knots, classes) the probability of being at or above each knot
 
 
+@dataclass(frozen=True)
+class MeasuredError:
+    """How far off the answers to one kind of question are, for one size of audience."""
+
+    kind: str
+    min_conditions: int
+    min_share: float
+    questions: int
+    seen: bool  # whether the fit saw every such question
+    mean_relative_error: float
+    p95_relative_error: float
+    spread: float  # 95% of errors are smaller, on the scale arcsin(sqrt(share))
+
+
+KINDS = ("union", "intersection", "mixed")
+MIN_CONDITIONS = (1, 2, 3, 4, 5, 8, 16)
+MIN_SHARES = (0.0, 0.0001, 0.001, 0.01, 0.1)
+
+
 @dataclass(frozen=True, eq=False)
 class Model:
     """A mixture of products: within a class, the variables are independent."""
@@ -73,6 +132,7 @@ class Model:
     population: float
     weights: Floats  # (classes,)
     variables: tuple[Variable, ...]
+    errors: tuple[MeasuredError, ...] = ()
 
     @property
     def names(self) -> list[str]:

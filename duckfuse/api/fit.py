@@ -1,34 +1,36 @@
 """The genre model."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from duckfuse import latent_classes, store, validation
-from duckfuse.api.options import checked_choice, checked_count, checked_population
+from duckfuse import genres, store
+from duckfuse.api.options import checked_choice, checked_count, checked_population, checked_sources
 from duckfuse.database import Database, writing
-from duckfuse.descriptions import Events, described
+from duckfuse.descriptions import Events, Users, described
 from duckfuse.errors import OptionError
-from duckfuse.latent_classes import LatentClasses
-from duckfuse.model import Margin, Model, Patterns, Progress, Provenance, Variable, silent
+from duckfuse.model import Floats, Margin, MeasuredError, Model, Progress, Provenance, Variable, silent
 from duckfuse.sources.patterns import Viewing, read_viewing
+from duckfuse.sources.totals import read_totals
 
-_CANDIDATES = (1, 2, 3, 4, 6, 8, 12, 16)
 _MAX_CLASSES = 1_024
-_MIN_USERS_PER_CLASS = 5
 
 
 @dataclass(frozen=True)
 class FitSummary:
     genres: tuple[str, ...]
     users: int
+    effective_users: float
+    """The size of an unweighted sample that is as precise."""
     population: float
     method: str
     classes: int
     log_likelihood: float
     held_out_rmse: Mapping[int, float]
-    """For each number of classes tried, the error in percentage points on unions of two to four genres."""
+    """For each number of classes that "em" tried, the error in points on unions of two to four genres."""
+    errors: tuple[MeasuredError, ...] = field(repr=False)
+    """The rows of `uu_validation`."""
 
 
 def fit(
@@ -36,6 +38,7 @@ def fit(
     data: object,
     *,
     population: float | None = None,
+    margins: object = None,
     classes: int | Iterable[int] | None = None,
     method: str = "auto",
     starts: int | None = None,
@@ -50,101 +53,92 @@ def fit(
         database: A path, or an open DuckDB connection.
         data: `Events`, `Users`, or a bare source, which means `Users(source)`.
         population: How many people the data is a sample of. Without it, the data is everyone.
-        classes: A number, or several to choose from by their error on held-out users.
-        method: "em" is plain maximum likelihood. "auto" also keeps no class of fewer than five users.
-        starts: Random starts, of which the most likely is kept: by default 10, or 40 for a small table.
+        margins: Exact totals for a sample: a source with columns `name` and `users`, or a list of sources.
+        classes: A number, or several to choose from. By default the data decides.
+        method: "auto" tunes the classes to planners' questions. "em" is plain maximum likelihood.
+        starts: Random starts of "em", which keeps the most likely: by default 10, or 40 on small data.
         seed: The same data and seed give the same model.
         schema: Where to store the model; by default the current schema.
         unit: A label for amounts.
         progress: Called with a few words on each step.
     """
-    data = described(data)
-    candidates = _checked_candidates(classes)
-    checked_choice("method", method, ("auto", "em"))
-    starts = None if starts is None else checked_count("starts", starts)
-    seed = checked_count("seed", seed, least=0)
+    data, known = described(data), checked_sources(margins)
+    recipe = genres.Recipe(
+        checked_choice("method", method, ("auto", "em")),
+        None if classes is None else _checked_sizes(classes),
+        None if starts is None else checked_count("starts", starts),
+        checked_count("seed", seed, least=0),
+    )
     population = None if population is None else checked_population(population)
-    if population is not None and isinstance(data, Events):
-        raise OptionError(
-            "--population needs a table with one row per user. A log leaves out the panellists who watched "
-            "nothing, so without a roster of them every share would be too high."
-        )
-    options = {
-        **data.options(),
-        "population": population,
-        "classes": candidates,
-        "starts": starts,
-        "seed": seed,
-    }
-    rng = np.random.default_rng(seed)
+    _refuse_half_a_sample(data, population, has_margins=bool(known))
+    options = {**data.options(), "population": population, "margins": bool(known), **recipe._asdict()}
 
     with writing(database) as connection:
         place = store.claim_place(connection, schema, fused=False)
         progress("Reading the data")
         viewing = read_viewing(connection, data)
         patterns = viewing.patterns
-        if population is not None and population < patterns.users:
+        if population is None:
+            population = float(patterns.users)
+        elif population < patterns.users:
             raise OptionError(
                 f"--population is {population:,.0f}, but the sample has {patterns.users:,} users."
             )
-
-        if method == "auto" and population is None and len(patterns.counts) <= candidates[-1]:
-            candidates = candidates[-1:]  # A class for each pattern reproduces everyone exactly.
-        errors = (
-            validation.held_out_errors(patterns, candidates, rng, progress) if len(candidates) > 1 else {}
-        )
-        chosen = min(candidates, key=lambda candidate: errors.get(candidate, 0))
-        fitted = _most_likely(
-            patterns, chosen, starts or latent_classes.default_starts(patterns), rng, progress
-        )
-        if method == "auto":
-            fitted = latent_classes.without_small_classes(fitted, patterns, _MIN_USERS_PER_CLASS)
+        totals = read_totals(connection, known, viewing, population)
+        fitted = genres.fit(patterns, population, totals / population, recipe, progress)
 
         progress("Storing the model")
-        model = _as_model(viewing, fitted, population or float(patterns.users))
-        store.save(
-            connection, place, model, Provenance(patterns.users, method, fitted.log_likelihood, options, unit)
-        )
+        model = _as_model(viewing, fitted, population)
+        provenance = Provenance(patterns.users, method, fitted.log_likelihood, options, unit)
+        store.save(connection, place, model, provenance)
     return FitSummary(
         tuple(model.names),
         patterns.users,
-        model.population,
+        patterns.effective_users,
+        population,
         method,
         len(model.weights),
         fitted.log_likelihood,
-        errors,
+        fitted.held_out_rmse,
+        model.errors,
     )
 
 
-def _checked_candidates(classes: int | Iterable[int] | None) -> list[int]:
-    given = _CANDIDATES if classes is None else classes if isinstance(classes, Iterable) else [classes]
-    candidates = sorted({checked_count("classes", candidate) for candidate in given})
-    if not candidates or candidates[-1] > _MAX_CLASSES:
+def _checked_sizes(classes: int | Iterable[int]) -> list[int]:
+    given = classes if isinstance(classes, Iterable) else [classes]
+    sizes = sorted({checked_count("classes", size) for size in given})
+    if not sizes or sizes[-1] > _MAX_CLASSES:
         raise OptionError(f"--classes needs one or more numbers from 1 to {_MAX_CLASSES:,}.")
-    return candidates
+    return sizes
 
 
-def _most_likely(
-    patterns: Patterns, classes: int, starts: int, rng: np.random.Generator, progress: Progress
-) -> LatentClasses:
-    fits = []
-    for start in range(1, starts + 1):
-        progress(f"Fitting {classes} classes, start {start} of {starts}")
-        fits.append(latent_classes.fit_once(patterns, classes, rng))
-    return max(fits, key=lambda fitted: fitted.log_likelihood)
+def _refuse_half_a_sample(data: Events | Users, population: float | None, *, has_margins: bool) -> None:
+    people = data.roster if isinstance(data, Events) else data
+    if population is not None and people is None:
+        raise OptionError(
+            "--population needs --roster beside a log. A log leaves out the panellists who watched nothing, "
+            "so every share would be too high."
+        )
+    if population is None and (has_margins or (isinstance(people, Users) and people.weight is not None)):
+        option = "--margins" if has_margins else "--weight"
+        raise OptionError(f"{option} needs --population: how many people the data is a sample of.")
 
 
-def _as_model(viewing: Viewing, fitted: LatentClasses, population: float) -> Model:
-    patterns = viewing.patterns
-    people = patterns.viewers * (population / patterns.users)
+def _as_model(viewing: Viewing, fitted: genres.Fitted, population: float) -> Model:
+    people = _whole_if_near(fitted.margins * population)
     variables = tuple(
-        Variable(Margin(genre, levels, np.zeros(1), reach), knots=levels, at_least=probabilities[None])
-        for genre, levels, reach, probabilities in zip(
+        Variable(Margin(genre, levels, np.zeros(1), reach, exact), knots=levels, at_least=probabilities[None])
+        for genre, levels, reach, exact, probabilities in zip(
             viewing.genres,
             np.array(viewing.first_levels)[:, None],
             people[:, None],
-            fitted.probabilities.T,
+            fitted.exact.tolist(),
+            fitted.classes.probabilities.T,
             strict=True,
         )
     )
-    return Model(population, fitted.weights, variables)
+    return Model(population, fitted.classes.weights, variables, fitted.errors)
+
+
+def _whole_if_near(people: Floats) -> Floats:
+    return np.where(np.isclose(people, people.round(), rtol=1e-11, atol=0), people.round(), people)

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from math import isfinite
 from numbers import Integral, Real
 
+from duckfuse.descriptions import Description, described
 from duckfuse.errors import OptionError
 
 
@@ -17,6 +18,12 @@ def checked_count(option: str, value: object, least: int = 1) -> int:
     if not isinstance(value, Integral) or int(value) < least:
         raise OptionError(f"--{option} must be a whole number of {least} or more, not {value!r}.")
     return int(value)
+
+
+def checked_sources(value: object) -> list[Description]:
+    """None, one source or a list of them."""
+    sources = [] if value is None else value if isinstance(value, list | tuple) else [value]
+    return [described(source) for source in sources]
 
 
 def checked_population(value: object) -> float:

@@ -59,10 +59,16 @@ def demo(file: Path) -> None:
 @click.option("--split", metavar="TEXT", help="What separates several genres in one cell, or 'none'.")
 @click.option("--amount", metavar="COLUMN", help="In a log, count only views with an amount above 0.")
 @click.option("--genres", type=options.names, metavar="A,B,C", help="Which genres to fit.  [default: all]")
+@click.option("--roster", metavar="SOURCE", help="Beside a log: everyone, also those who watched nothing.")
+@click.option("--weight", metavar="COLUMN", help="Survey weights, in SOURCE or in the roster.")
+@click.option("--count", metavar="COLUMN", help="How many identical users each row stands for.")
 @options.cells
 @options.text_file
 @click.option(
     "--population", type=options.people, metavar="N", help="How many people the data is a sample of."
+)
+@click.option(
+    "--margins", metavar="SOURCE", multiple=True, help="Exact totals for a sample: columns name and users."
 )
 @click.option(
     "--classes",
@@ -73,7 +79,7 @@ def demo(file: Path) -> None:
 @click.option(
     "--method", type=click.Choice(["auto", "em"]), default="auto", help="em is plain maximum likelihood."
 )
-@click.option("--starts", type=int, help="Random starts.")
+@click.option("--starts", type=int, help="Random starts of --method em.")
 @options.model
 def fit(file: Path, source: str, **given: Any) -> None:
     """Fit the genre model, and store it in FILE.

@@ -59,20 +59,27 @@ model = _together(
 
 _TEXT_FILE = ("encoding", "decimal", "skip")
 _CELLS = ("yes", "blank")
-_LOG = ("genre", "split", "amount")
+_LOG = ("genre", "split", "amount", "roster")
 
 
 def take_viewing(source: str, given: dict[str, Any]) -> Events | Users:
     """The data of `fit`. Its options are taken out of `given`."""
     shared, of_users, of_log = (
-        _take(given, group) for group in ((*_TEXT_FILE, "user", "genres"), _CELLS, _LOG)
+        _take(given, group) for group in ((*_TEXT_FILE, "user", "genres"), (*_CELLS, "weight", "count"), _LOG)
     )
+    # Other files are likely to have been saved the same way, but not with the same lines above the header.
+    saved = {option: shared.get(option) for option in ("encoding", "decimal")}
+    given["margins"] = [Users(margins, **saved) for margins in given["margins"]]
     if "genre" not in of_log:
         if of_log:
             raise OptionError(f"--{next(iter(of_log))} is for a log, which needs --user and --genre.")
         return Users(source, **shared, **of_users)
     if "user" not in shared:
         raise OptionError("--genre needs --user: the column that says who watched.")
+    if "roster" in of_log:
+        of_log["roster"] = Users(of_log["roster"], weight=of_users.pop("weight", None), **saved)
+    if "weight" in of_users:
+        raise OptionError("A log's weights come from --roster: a table with one row per user.")
     if of_users:
         raise OptionError(f"--{next(iter(of_users))} is for a table with one row per user, not for a log.")
     return Events(source, **shared, **of_log)

@@ -14,6 +14,7 @@ from rich.progress import SpinnerColumn, TextColumn, TimeElapsedColumn
 from rich.table import Table
 
 from duckfuse.api import demo
+from duckfuse.api.accuracy import in_plain_words
 from duckfuse.api.fit import FitSummary
 from duckfuse.api.info import StoredModel, stored_models
 from duckfuse.errors import DatabaseError
@@ -103,6 +104,7 @@ def _facts(stored: StoredModel) -> list[str]:
         f"Classes: {len(model.weights)}, by method {provenance.method}. "
         f"Log-likelihood: {provenance.log_likelihood:,.4f}.",
         *unit,
+        *in_plain_words(model),
     ]
 
 

@@ -15,6 +15,8 @@ _NUMERIC = re.compile(r"U?(TINY|SMALL|BIG|HUGE)?INT(EGER)?|DOUBLE|FLOAT|DECIMAL\
 class NotAmountsError(DataError):
     """A column holds something else, so it may have been meant for another role."""
 
+    column: str | None = None
+
 
 @dataclass(frozen=True)
 class Amounts:
@@ -49,12 +51,22 @@ def read_amounts(table: Table, columns: Sequence[str], yes: str | float | None =
         filled, least, least_used, most = figures[number :: len(columns)]
         if filled and (least < 0 or not isfinite(most)):
             [(count, example)] = table.rows("bad_amounts", cell=identifier(column), amount=sql)
-            raise NotAmountsError(
+            error = NotAmountsError(
                 f"{table.label}: column {column!r} must hold amounts of 0 or more, or yes and no. "
                 f"Cells that do not: {count:,}, such as {example!r}."
             )
+            error.column = column
+            raise error
         found.append(Amounts(column, sql, filled, rows - filled, least, least_used, most))
     return found
+
+
+def read_filled(table: Table, name: str) -> Amounts:
+    """A column that needs a number in every row."""
+    [amounts] = read_amounts(table, [table.column(name)])
+    if amounts.blanks:
+        raise table.error(f"rows with no amount in column {amounts.column!r}: {amounts.blanks:,}.")
+    return amounts
 
 
 def numbered(expressions: Sequence[Sql]) -> Sql:

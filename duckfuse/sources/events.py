@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from duckfuse.descriptions import Events
 from duckfuse.linker import Sql, identifier, list_literal
-from duckfuse.sources.amounts import read_amounts
+from duckfuse.sources.amounts import read_filled
 from duckfuse.sources.table import Table, refuse_genre_count
 
 _USUAL_SEPARATORS = "|;,/"
@@ -14,6 +14,7 @@ _USUAL_SEPARATORS = "|;,/"
 
 class Log(NamedTuple):
     table: Table
+    user_column: str
     user: Sql
     amount: Sql
     first_level: float
@@ -36,11 +37,9 @@ def read_log(table: Table, data: Events) -> Log:
     if counted:
         if not table.has_rows():
             raise table.error("there are no rows.")
-        return Log(table, user, Sql("1"), 1.0)
-    [amounts] = read_amounts(table, columns[-1:])
-    if amounts.blanks:
-        raise table.error(f"rows with no amount in column {amounts.column!r}: {amounts.blanks:,}.")
-    return Log(table, user, amounts.sql, amounts.first_level)
+        return Log(table, columns[0], user, Sql("1"), 1.0)
+    amounts = read_filled(table, columns[-1])
+    return Log(table, columns[0], user, amounts.sql, amounts.first_level)
 
 
 def read_genres(table: Table, column: str, data: Events) -> Genres:

@@ -12,7 +12,7 @@ from duckfuse.linker import Sql, identifier, joined, link
 
 MAX_GENRES = 2_000
 
-_HELPERS = ("fold", "sources/cells")
+_HELPERS = ("fold", "sources/cells", "kernel/names", "kernel/conditions")
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,15 @@ from duckfuse.linker import Sql
 from duckfuse.sources.amounts import Amounts, NotAmountsError, numbered, read_amounts
 from duckfuse.sources.table import Table, refuse_genre_count
 from duckfuse.sources.text_files import UNNAMED
+from duckfuse.sources.weights import users_and_weight
 
 _ID = re.compile(rf"(?i:(.*[_ .])?(id|uid|uuid)|user(id)?|{UNNAMED}\d+)|.*[a-z]I[Dd]")
 _ABOUT_THE_USER = re.compile(r"age|(.*_)?(weight|wt|wgt)", re.IGNORECASE)
 _OTHER_ROLES = (
-    "If it is not a genre, give an id column with --user, or list the genres with --genres. "
+    "If it is not a genre, name it with --user, --weight or --count, or list the genres with --genres. "
     "A log with a row per view needs --user and --genre."
 )
+_NOT_A_LOG = "A log with a row per view needs --genre, or for a service --user and --amount."
 
 
 def looks_like_an_id(column: str) -> bool:
@@ -23,11 +25,11 @@ def looks_like_an_id(column: str) -> bool:
 
 def genre_amounts(table: Table, data: Users) -> tuple[Sql, list[Amounts]]:
     """As `user_amounts`, for the columns that are genres. Refuses to guess where they may not be."""
+    roles = [table.column(name) for name in (data.user, data.weight, data.count) if name is not None]
     if data.genres is not None:
         columns = list(dict.fromkeys(map(table.column, data.genres)))
     else:
-        user = data.user and table.column(data.user)
-        columns = [column for column in table.columns if column != user]
+        columns = [column for column in table.columns if column not in roles]
         for column in columns:
             if looks_like_an_id(column) or _ABOUT_THE_USER.fullmatch(column.strip()):
                 raise table.error(f"column {column!r} does not look like a genre. {_OTHER_ROLES}")
@@ -35,7 +37,7 @@ def genre_amounts(table: Table, data: Users) -> tuple[Sql, list[Amounts]]:
     try:
         sql, found = user_amounts(table, data, columns)
     except NotAmountsError as error:
-        if data.genres is not None:
+        if data.genres is not None or error.column in roles:
             raise
         raise NotAmountsError(f"{error} {_OTHER_ROLES}") from error
 
@@ -53,11 +55,11 @@ def genre_amounts(table: Table, data: Users) -> tuple[Sql, list[Amounts]]:
 
 
 def user_amounts(table: Table, data: Users, columns: Sequence[str]) -> tuple[Sql, list[Amounts]]:
-    """A query with a row per user and these columns as amounts, in which NULL is 0; and what each holds."""
+    """A query of these columns as amounts (NULL is 0), then `users` and `weight`; and what each holds."""
     people = table.without_empty_rows(table.columns)
     found = read_amounts(people, columns, data.yes)
     if data.user is not None:
-        _refuse_repeats(people, table.column(data.user))
+        refuse_repeats(people, table.column(data.user), _NOT_A_LOG)
 
     with_blanks = [amounts for amounts in found if amounts.blanks]
     unclear = next((amounts for amounts in with_blanks if amounts.least == 0), None)
@@ -70,15 +72,15 @@ def user_amounts(table: Table, data: Users, columns: Sequence[str]) -> tuple[Sql
         )
     elif len(columns) == len(table.columns) and (data.blank or with_blanks or _is_ticks_alone(found)):
         people = table  # Here a blank is a no, so an empty row is someone who used nothing.
-    return Sql(f"(SELECT {numbered([amounts.sql for amounts in found])} FROM {people.sql})"), found
+    selected = numbered([amounts.sql for amounts in found])
+    return Sql(f"(SELECT {selected}, {users_and_weight(people, data)} FROM {people.sql})"), found
 
 
-def _refuse_repeats(table: Table, column: str) -> None:
+def refuse_repeats(table: Table, column: str, advice: str) -> None:
     [(count, example)] = table.rows("repeated_users", user=table.user_id(column))
     if count:
         raise table.error(
-            f"users with more than one row in column {column!r}: {count:,}, such as {example!r}. "
-            "A log with a row per view needs --genre, or for a service --user and --amount."
+            f"users with more than one row in column {column!r}: {count:,}, such as {example!r}. {advice}"
         )
 
 

@@ -1,20 +1,21 @@
 """A stored model's functions: the files in `sql/functions`, with the tables' contents as literals."""
 
 import re
-from itertools import accumulate, count
+from collections.abc import Sequence
+from itertools import accumulate
 
 import numpy as np
 
 from duckfuse.database import Connection
-from duckfuse.linker import link
-from duckfuse.model import Floats, Model, Variable
+from duckfuse.linker import link, name_lists
+from duckfuse.model import KINDS, MIN_CONDITIONS, MIN_SHARES, Floats, MeasuredError, Model, Variable
 from duckfuse.store.place import Place
 from duckfuse.store.tables import read_model
 
 _Values = dict[str, str | float]
 _Piece = tuple[float, float, float | None]
 
-_KERNEL = ("fold", "kernel/box", "kernel/names")
+_KERNEL = ("fold", "kernel/box", "kernel/names", "kernel/brief", "kernel/interval")
 _PIECES_PER_PAGE = 48
 
 
@@ -34,13 +35,11 @@ def create_functions(connection: Connection, place: Place) -> None:
     else:
         helpers = (*_KERNEL, "kernel/conditions", "kernel/levels")
         values = _level_values(model, keys, fused=place.fused)
-    separator = _character_not_in("".join(model.names + keys))
     values |= {
         "population": model.population,
         "weights": str(_summing_to_one(model.weights).tolist()),
-        "separator": separator,
-        "names": separator.join(model.names),
-        "keys": separator.join(keys),
+        **name_lists(model.names, keys),
+        **_interval_values(model.errors),
     }
     for name, function in place.functions.items():
         connection.execute(link(f"functions/{name}", helpers, function=function, **values))
@@ -52,8 +51,8 @@ def _is_yes_or_no(variable: Variable) -> bool:
 
 def _yes_no_values(model: Model) -> _Values:
     """The literals of kernel/yes_no.sql."""
-    everyone, nobody = np.ones_like(model.weights), np.zeros_like(model.weights)
-    yes = np.vstack([variable.at_least for variable in model.variables])
+    yes = np.vstack([_stored_rows(variable, model.population) for variable in model.variables])
+    everyone, nobody = np.ones_like(yes[0]), np.zeros_like(yes[0])
 
     def rows(even: Floats, odd: Floats) -> str:
         return _rows_text(np.vstack([everyone, np.hstack([even, odd]).reshape(-1, len(everyone)), nobody]))
@@ -67,8 +66,8 @@ def _yes_no_values(model: Model) -> _Values:
 
 def _level_values(model: Model, keys: list[str], *, fused: bool) -> _Values:
     """The literals of kernel/conditions.sql and kernel/levels.sql."""
-    ones, zeros = np.ones_like(model.weights), np.zeros_like(model.weights)
-    runs = [np.vstack([ones, variable.at_least, zeros]) for variable in model.variables]
+    ones, zeros = np.ones(len(model.weights) + 1), np.zeros(len(model.weights) + 1)
+    runs = [np.vstack([ones, _stored_rows(each, model.population), zeros]) for each in model.variables]
     tops = list(accumulate(map(len, runs), initial=1))
     books = [
         _pages(_pieces(variable, top, any_threshold=fused))
@@ -89,6 +88,28 @@ def _level_values(model: Model, keys: list[str], *, fused: bool) -> _Values:
         "name_with_comma": rf"(^|,)\s*({with_commas})\s*(,|[<>]|$)" if with_commas else r"\b\B",
         "unknown": f"Unknown {'service' if fused else 'genre'} '%s'. Did you mean '%s'?",
     }
+
+
+def _stored_rows(variable: Variable, population: float) -> Floats:
+    """For each knot, its probability in each class, and last its exact share for kernel/interval.sql."""
+    margin = variable.margin
+    shares = margin.people[np.isin(margin.levels, variable.knots)] / population
+    return np.column_stack([variable.at_least, shares if margin.exact else np.full_like(shares, np.nan)])
+
+
+def _interval_values(errors: Sequence[MeasuredError]) -> _Values:
+    """The literals of kernel/interval.sql. Where a sort of question was not met, the nearest stands in."""
+
+    def spread(kind: str, conditions: int, share: float) -> float:
+        def distance(row: MeasuredError) -> tuple[int, int, bool]:
+            sizes_apart = abs(MIN_SHARES.index(row.min_share) - MIN_SHARES.index(share))
+            return abs(row.min_conditions - conditions), sizes_apart, row.kind != kind
+
+        return min(errors, key=distance).spread if errors else 2.0
+
+    spreads = [[[spread(kind, n, share) for share in MIN_SHARES] for n in MIN_CONDITIONS] for kind in KINDS]
+    lists = {"spreads": spreads, "min_conditions": MIN_CONDITIONS, "min_shares": MIN_SHARES}
+    return {name: _list_text(values) for name, values in lists.items()}
 
 
 def _pieces(variable: Variable, top: int, *, any_threshold: bool) -> list[_Piece]:
@@ -141,7 +162,3 @@ def _loose_pattern(key: str) -> str:
     """A regular expression for a name, with any spaces around its commas."""
     parts = (re.sub(r"[!-/:-@[-`{-~]", r"\\\g<0>", part.strip()) for part in key.split(","))
     return r"\s*,\s*".join(parts)
-
-
-def _character_not_in(text: str) -> str:
-    return next(character for character in map(chr, count(ord("|"))) if character not in text)

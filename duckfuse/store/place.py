@@ -9,8 +9,8 @@ from duckfuse.linker import Sql, identifier, link
 
 FORMAT_VERSION = 1
 
-_TABLES = ("uu_model", "uu_margins", "uu_classes", "uu_parameters")
-_FUNCTIONS = ("uu_union", "uu_intersect", "uu", "uu_population")
+_TABLES = ("uu_model", "uu_margins", "uu_classes", "uu_parameters", "uu_validation")
+_FUNCTIONS = ("uu_union", "uu_intersect", "uu", "uu_interval", "uu_population")
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from duckfuse.database import Connection, registered
 from duckfuse.linker import joined, link, literal
-from duckfuse.model import Dependence, Margin, Model, Provenance, Variable
+from duckfuse.model import Dependence, Margin, MeasuredError, Model, Provenance, Variable
 from duckfuse.store.place import FORMAT_VERSION, Place
 
 _Columns = Mapping[str, NDArray[Any]]
@@ -42,6 +42,8 @@ def write_tables(connection: Connection, place: Place, model: Model, provenance:
     _insert(connection, tables["uu_classes"], [{"class": classes, "weight": model.weights}])
     _insert(connection, tables["uu_margins"], margins)
     _insert(connection, tables["uu_parameters"], parameters)
+    if model.errors:
+        _insert_frame(connection, tables["uu_validation"], pd.DataFrame(map(vars, model.errors)))
     if place.fused:
         connection.execute(link("store/copula", **tables))
         pairs = joined(f"({joined(map(literal, astuple(pair)))}, NULL)" for pair in provenance.dependences)
@@ -55,7 +57,13 @@ def read_model(connection: Connection, place: Place) -> Model:
     classes = len(weights)
     variables = tuple(
         Variable(
-            Margin(margin["name"][0], margin["level"], margin["more_than"], margin["uu"]),
+            Margin(
+                margin["name"][0],
+                margin["level"],
+                margin["more_than"],
+                margin["uu"],
+                bool(margin["exact"][0]),
+            ),
             knots=parameters["level"][::classes],
             at_least=parameters["probability"].reshape(-1, classes),
         )
@@ -65,7 +73,8 @@ def read_model(connection: Connection, place: Place) -> Model:
             strict=True,
         )
     )
-    return Model(population, np.ravel(weights), variables)
+    errors = connection.execute(link("store/read_validation", **tables)).fetchall()
+    return Model(population, np.ravel(weights), variables, tuple(MeasuredError(*row) for row in errors))
 
 
 def read_provenance(connection: Connection, place: Place) -> tuple[Provenance, datetime]:
@@ -88,6 +97,7 @@ def _margin_rows(margin: Margin, place: int) -> _Columns:
         "uu": margin.people,
         "more_than": margin.more_than,
         "place": np.full(len(margin.levels), place),
+        "exact": np.full(len(margin.levels), margin.exact),
     }
 
 
@@ -101,7 +111,11 @@ def _parameter_rows(variable: Variable, classes: NDArray[Any]) -> _Columns:
 
 
 def _insert(connection: Connection, table: str, batches: list[_Columns]) -> None:
-    rows = pd.DataFrame({name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]})
+    columns = {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
+    _insert_frame(connection, table, pd.DataFrame(columns))
+
+
+def _insert_frame(connection: Connection, table: str, rows: pd.DataFrame) -> None:
     with registered(connection, rows) as view:
         connection.execute(f"INSERT INTO {table} BY NAME FROM {view}")
 

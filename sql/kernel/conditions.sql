@@ -45,9 +45,9 @@ CREATE MACRO thresholds_in(conditions, holding) AS
         lambda parsed: compared(parsed['parts'], parsed['wanted'])
     );
 
--- The share of people for whom the first `holding` conditions are true and the others false.
-CREATE MACRO share_where(conditions, holding) AS share_at(thresholds_in(conditions, holding));
+-- The box in which the first `holding` conditions are true and the others false.
+CREATE MACRO factors_where(conditions, holding) AS factors(located(thresholds_in(conditions, holding)));
 
-CREATE MACRO share_with_all(conditions) AS share_where(conditions, 2147483647);
+CREATE MACRO share_with_all(conditions) AS box(factors_where(conditions, 2147483647));
 
-CREATE MACRO share_with_none(conditions) AS share_where(conditions, 0);
+CREATE MACRO share_with_none(conditions) AS box(factors_where(conditions, 0));

@@ -26,12 +26,12 @@ CREATE MACRO share_with_all(conditions) AS box(factors(row_numbers(conditions), 
 
 CREATE MACRO share_with_none(conditions) AS box(factors(row_numbers(conditions), $opposite_rows));
 
-CREATE MACRO share_where(conditions, holding) AS
-    box(factors(
+CREATE MACRO factors_where(conditions, holding) AS
+    factors(
         list_transform(row_numbers(conditions), lambda j, place:
             CASE WHEN place <= holding OR j IN (1, 2147483647) THEN j ELSE xor(j, 1) END
         ),
         $rows
-    ));
+    );
 
 CREATE MACRO people(share) AS $population * share;

@@ -2,7 +2,10 @@
 -- count passes one of $steps equal steps, and the first at or above each round number, such as 5 or 2.5.
 WITH
     histogram AS (
-        SELECT coalesce(amount, 0) AS level, count(*) AS users FROM $amounts AS usage(amount) GROUP BY ALL
+        SELECT coalesce(amount, 0) AS level, sum(users)::BIGINT AS users
+        FROM $amounts AS usage(amount)
+        WHERE users > 0
+        GROUP BY ALL
     ),
     running AS (
         SELECT

@@ -1,3 +1,3 @@
-SELECT place, name, level, more_than, uu
+SELECT place, name, level, more_than, uu, exact
 FROM $uu_margins
 ORDER BY place, level;

@@ -23,7 +23,8 @@ CREATE OR REPLACE TABLE $uu_margins (
     uu DOUBLE,
     more_than DOUBLE,  -- nobody has an amount between this and the level
     value VARCHAR,     -- a segment's value; NULL for a genre or a service
-    place INTEGER      -- the name's place in the model, from 1
+    place INTEGER,     -- the name's place in the model, from 1
+    exact BOOLEAN      -- counted, not estimated from a sample
 );
 COMMENT ON TABLE $uu_margins IS 'duckfuse: people at or above each level of each name';
 
@@ -41,3 +42,16 @@ CREATE OR REPLACE TABLE $uu_parameters (
     probability DOUBLE
 );
 COMMENT ON TABLE $uu_parameters IS 'duckfuse: in each class, the probability of being at or above a level';
+
+-- A row covers the questions from its min_conditions and min_share up to those of the next row.
+CREATE OR REPLACE TABLE $uu_validation (
+    kind VARCHAR,                -- union, intersection or mixed
+    min_conditions INTEGER,
+    min_share DOUBLE,            -- the audience, as a share of the population
+    questions INTEGER,
+    seen BOOLEAN,                -- whether the fit saw every question of this kind and length
+    mean_relative_error DOUBLE,
+    p95_relative_error DOUBLE,
+    spread DOUBLE                -- 95% of errors are smaller, on the scale arcsin(sqrt(share))
+);
+COMMENT ON TABLE $uu_validation IS 'duckfuse: errors on freshly drawn questions, with a sample''s sampling error';

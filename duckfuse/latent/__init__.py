@@ -1,0 +1,1 @@
+"""Latent class models of who watched what. Arrays in, arrays out."""

@@ -1,0 +1,83 @@
+"""The questions that classes are tuned to, and how much an error in each counts."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from duckfuse.latent import questions
+from duckfuse.latent.questions import Contexts, Oracle
+from duckfuse.model import Floats
+
+_GOOD_ENOUGH = 3e-5  # a relative error below which a kind of question stops gaining weight
+
+
+class Kind(NamedTuple):
+    """Questions of one kind: some rows of the answer table, and a weight that makes each error relative."""
+
+    rows: slice
+    is_union: bool
+    weights: Floats  # (rows, genres)
+
+
+class Targets(NamedTuple):
+    contexts: list[Contexts]  # The first is the empty one, whose row holds the margins.
+    table: Floats
+    kinds: list[Kind]
+
+    def weights(self, errors: Floats) -> tuple[Floats, Floats]:
+        """For each cell, the weights of its error and of its union's error.
+
+        Each kind is divided by its current mean squared error, so that halving the error of any kind is worth
+        the same. Otherwise the hard kinds would drown those that can be made exact.
+        """
+        of_cells, of_unions = np.zeros((2, *errors[:, :-1].shape), np.float32)
+        for rows, is_union, weights in self.kinds:
+            misses = errors[rows, :-1] - is_union * errors[rows, -1:]
+            sizes = questions.unions(self.table[rows]) if is_union else self.table[rows, :-1]
+            squared_error = (weights * (misses**2 + (_GOOD_ENOUGH * sizes) ** 2)).sum()
+            (of_unions if is_union else of_cells)[rows] += weights / (squared_error + 1e-20)
+        # Margins are made exact afterwards. Holding them close keeps that from disturbing the rest.
+        on_margins = of_unions.sum(axis=0) + (of_cells * self.table[:, :-1] ** 2).sum(axis=0) / (
+            self.table[0, :-1] ** 2 + 1e-18
+        )
+        of_cells[0] = on_margins
+        return of_cells, of_unions
+
+
+def context_budget(genres: int) -> int:
+    """A context costs in proportion to the genres."""
+    return int(np.clip(60_000 // genres, 100, 600))
+
+
+def draw(oracle: Oracle, genres: int, sizeable: float, rng: np.random.Generator) -> Targets:
+    """Every pair, the largest triples, and fresh draws of larger questions."""
+    most, alike = context_budget(genres), np.ones(genres)
+    singles = np.arange(genres)[:, None]
+    pairs = np.triu(oracle([singles])[:, :-1], 1)
+    largest = np.argsort(-pairs, axis=None)[: min(2 * most, np.count_nonzero(pairs >= sizeable / 4))]
+
+    def none_of(size: int, many: int) -> Contexts:
+        return genres + questions.subsets(alike, size, many, rng)
+
+    # Contexts, whether their cells are targets, and whether their unions are.
+    families = [
+        (np.zeros((1, 0), np.int64), False, False),
+        (singles, True, False),
+        (genres + singles, False, True),
+        (np.column_stack(np.unravel_index(largest, pairs.shape)), True, False),
+        (none_of(2, most), True, True),
+        (none_of(3, most // 2), False, True),
+        (none_of(min(genres - 1, int(rng.integers(6, 12))), most // 2), False, True),
+    ]
+    contexts = [each for each, _, _ in families]
+    table = oracle(contexts)
+    joinable = questions.new_genres(contexts, genres)
+    kinds = []
+    for rows, (_, cells, unions) in zip(questions.row_ranges(contexts), families, strict=True):
+        if cells:
+            shares = table[rows, :-1]
+            fading = np.minimum(1, shares / sizeable + 0.03) ** 2
+            kinds.append(Kind(rows, False, joinable[rows] * fading / (shares + sizeable) ** 2))
+        if unions:
+            kinds.append(Kind(rows, True, joinable[rows] / (questions.unions(table[rows]) + sizeable) ** 2))
+    return Targets(contexts, table.astype(np.float32), kinds)
