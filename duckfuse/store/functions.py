@@ -37,7 +37,7 @@ def create_functions(connection: Connection, place: Place) -> None:
         values = _level_values(model, keys, fused=place.fused)
     values |= {
         "population": model.population,
-        "weights": str(_summing_to_one(model.weights).tolist()),
+        "weights": ",".join(map(str, _summing_to_one(model.weights).tolist())),
         **name_lists(model.names, keys),
         **_interval_values(model.errors),
     }
@@ -52,14 +52,9 @@ def _is_yes_or_no(variable: Variable) -> bool:
 def _yes_no_values(model: Model) -> _Values:
     """The literals of kernel/yes_no.sql."""
     yes = np.vstack([_stored_rows(variable, model.population) for variable in model.variables])
-    everyone, nobody = np.ones_like(yes[0]), np.zeros_like(yes[0])
-
-    def rows(even: Floats, odd: Floats) -> str:
-        return _rows_text(np.vstack([everyone, np.hstack([even, odd]).reshape(-1, len(everyone)), nobody]))
-
     return {
-        "rows": rows(yes, 1 - yes),
-        "opposite_rows": rows(1 - yes, yes),
+        "rows": _rows_text(np.vstack([np.zeros_like(yes[0]), yes])),
+        "opposite_rows": _rows_text(np.vstack([np.zeros_like(yes[0]), 1 - yes])),
         "unknown": "Unknown genre or level '%s'. Did you mean '%s'? This model's only level is 1: any use.",
     }
 
@@ -76,7 +71,7 @@ def _level_values(model: Model, keys: list[str], *, fused: bool) -> _Values:
     with_commas = "|".join(_loose_pattern(key) for key in keys if "," in key)
     return {
         "rows": _rows_text(np.vstack(runs)),
-        "ones": _list_text(ones.tolist()),
+        "ones": _rows_text(ones[None]),
         "tops": str(tops),
         "first_pages": str(list(accumulate(map(len, books), initial=1))),
         "pages": "|".join(_list_text(page) for pages in books for page in pages),
@@ -149,7 +144,7 @@ def _summing_to_one(weights: Floats) -> Floats:
 
 
 def _rows_text(rows: Floats) -> str:
-    return "|".join(map(_list_text, rows.round(12).tolist()))
+    return "|".join(_list_text(row)[1:-1] for row in rows.round(12).tolist())
 
 
 def _list_text(values: object) -> str:

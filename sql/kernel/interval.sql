@@ -1,8 +1,8 @@
 -- How far off an answer can be. Each step takes a list of one struct and gives another, which binds its
 -- results once without nesting.
 --
--- Here every stored row has one more entry, after those of the classes: the exact share of everyone, or NaN
--- where there is only a sample's estimate. NaN sorts above every number, so `least` passes over it.
+-- A factor's exact share is NaN where there is only a sample's estimate. NaN sorts above every number, so
+-- `least` passes over it.
 
 -- Each box's share, and the margins of the conditions that narrow it.
 CREATE MACRO measured(boxes) AS
@@ -13,7 +13,9 @@ CREATE MACRO measured(boxes) AS
         }),
         lambda found: {
             'share': box(found['factors']),
-            'margins': list_filter(list_transform(found['factors'], lambda row: row[-1]), lambda each: each <> 1),
+            'margins': list_filter(
+                list_transform(found['factors'], lambda factor: chance(factor, -2)), lambda margin: margin <> 1
+            ),
             'denies': found['denies']
         }
     );

@@ -55,7 +55,7 @@ CREATE MACRO edges(spans) AS
 CREATE MACRO at_or_above(spot) AS
     list_reduce(
         list_transform(generate_series(floor(spot)::INTEGER, ceil(spot)::INTEGER), lambda row_number:
-            string_split($rows, '|')[row_number]::DOUBLE[]
+            numbers_in(string_split($rows, '|')[row_number])
         ),
         lambda upper, lower:
             list_transform(upper, lambda probability, class: probability + (lower[class] - probability) * (spot % 1))
@@ -67,8 +67,8 @@ CREATE MACRO factors(box_terms) AS
         list_reduce(
             list_transform(edges(spans), lambda edge: at_or_above(edge)),
             lambda total, addend: list_transform(total, lambda probability, class: addend[class] - probability),
-            $ones::DOUBLE[]
-        )
+            numbers_in($ones)
+        ) || [0]
     );
 
 CREATE MACRO share_at(thresholds) AS box(factors(located(thresholds)));
