@@ -1,7 +1,7 @@
 """The SQL functions, against hand-worked cases and against listing every possible person."""
 
 import operator
-from itertools import product
+from itertools import combinations, permutations, product
 
 import duckdb
 import numpy as np
@@ -10,6 +10,7 @@ import pytest
 from helpers import FIXTURES, ask, sql_cases
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.optimize import linprog
 
 import duckfuse
 from duckfuse import store
@@ -75,6 +76,18 @@ def count_everyone(model, is_in_audience):
     )
 
 
+def extremes(model, is_in_audience):
+    """The least and the most people that the audience can have with these margins, by linear programming."""
+    people = np.array(list(product(*(range(len(variable.knots) + 1) for variable in model.variables))))
+    inside = np.array([is_in_audience(dict(zip(model.names, person, strict=True))) for person in people])
+    reaching = [
+        people[:, j] >= level for j, variable in enumerate(model.variables) for level in variable.knots
+    ]
+    totals = np.concatenate([variable.margin.people for variable in model.variables])
+    margins = {"A_eq": [*reaching, np.ones(len(people))], "b_eq": [*totals, POPULATION]}
+    return tuple(sign * linprog(sign * inside, **margins).fun for sign in (1, -1))
+
+
 def stored(model, *, fused):
     con = duckdb.connect()
     pairs = (Dependence("gaussian", "A", "B", 0.0),)
@@ -121,8 +134,27 @@ def test_any_brief_agrees_with_counting_everyone(kind):
         ]
         assert answers == pytest.approx([count_everyone(model, audience) for audience in audiences], abs=1e-7)
         assert all(0 <= answer <= POPULATION for answer in answers)
+        interval = ask(
+            con,
+            f"{uu}_interval(any_of := $1, all_of := $2, none_of := $3)",
+            *map(written, (any_of, all_of, none_of)),
+        )
+        assert interval["uu"] == pytest.approx(answers[0], abs=1e-7)
+        assert list(map(interval.get, ["min", "low", "uu", "high", "max"])) == sorted(interval.values())
+        assert (interval["min"], interval["max"]) == pytest.approx(extremes(model, audiences[0]), abs=1e-6)
 
     check()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_unions_rise_and_agree_with_inclusion_and_exclusion(seed):
+    con = stored(random_model(1 + seed % 2, seed), fused=False)
+    for names in permutations("ABC"):
+        unions = [ask(con, "uu_union(?)", list(names[:size])) for size in (1, 2, 3)]
+        assert [0, *unions, POPULATION] == sorted([0, *unions, POPULATION])
+    subsets = [list(subset) for size in (1, 2, 3) for subset in combinations("ABC", size)]
+    signed = sum(-((-1) ** len(subset)) * ask(con, "uu_intersect(?)", subset) for subset in subsets)
+    assert signed == pytest.approx(unions[-1], abs=1e-9 * POPULATION)
 
 
 def test_a_threshold_that_the_levels_leave_open_names_them():

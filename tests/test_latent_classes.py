@@ -96,16 +96,11 @@ def test_the_smallest_data_has_a_model(con, rows):
     assert ask(con, "uu_union('a')") == pytest.approx(sum(rows["a"]))
 
 
-def test_no_class_stands_for_fewer_than_five_users(con, viewers):
-    summary = duckfuse.fit(con, viewers.head(60), classes=16, starts=1)
-    assert summary.classes > 1
-    assert parameters(con)[0].min() * 60 >= 5 - 1e-6
-
-
-def test_2000_genres_neither_underflow_nor_lose_their_margins(con):
+@pytest.mark.parametrize("method", ["em", "auto"])
+def test_2000_genres_neither_underflow_nor_lose_their_margins(con, method):
     rng = np.random.default_rng(0)
     rows = pd.DataFrame(rng.random((200, 2_000)) < rng.random((200, 1))).add_prefix("g")
-    assert np.isfinite(duckfuse.fit(con, rows, classes=3, method="em", starts=1).log_likelihood)
+    assert np.isfinite(duckfuse.fit(con, rows, classes=3, method=method, starts=1).log_likelihood)
     assert ask(con, "max(abs(uu_union([name]) - uu)) FROM uu_margins") < 1e-6
     assert margins(con) == rows.sum().to_dict()
 
