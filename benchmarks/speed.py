@@ -9,6 +9,7 @@ import pandas as pd
 from stepmix import StepMix
 
 import duckfuse
+from benchmarks import data_sets
 from benchmarks.genre_article import all_unions
 from benchmarks.tools import seconds, show
 from duckfuse import simulate
@@ -18,7 +19,7 @@ def report(data: Path | None) -> None:
     show("One EM start: 50,000 viewers, 16 genres, 8 classes", _fitting())
     show("One union among 2,000,000 viewers: the mean of 100 drawn from the article's 2,500", _asking())
     if data:
-        show("A real log: msnbc, 4.7 million page views", _real_log(data / "msnbc" / "events.parquet"))
+        show("A real log: msnbc, 4.7 million page views", _real_log(data))
 
 
 def _fitting() -> pd.DataFrame:
@@ -56,7 +57,9 @@ def _asking() -> pd.DataFrame:
         ORDER BY hash(user_id, genre);  -- Users come and go, as in a log.
         CREATE TABLE sorted_events AS FROM events ORDER BY user_id;
     """)
-    duckfuse.fit(con, duckfuse.Events("events", user="user_id", genre="genre"), classes=8, method="em")
+    log = duckfuse.Events("events", user="user_id", genre="genre")
+    duckfuse.fit(con, log, classes=8, method="em", schema="published")
+    duckfuse.fit(con, log)
 
     def milliseconds(query: str, repeats: int) -> float:
         return 1e3 * seconds(lambda: con.execute(query).fetchall(), repeats)
@@ -65,7 +68,8 @@ def _asking() -> pd.DataFrame:
         count = f"SELECT count(DISTINCT user_id) FROM {{}} WHERE genre IN {tuple(genres)}"
         return {
             "Genres": len(genres),
-            "uu_union (ms)": milliseconds(f"SELECT uu_union({genres})", repeats=50),
+            "8 classes (ms)": milliseconds(f"SELECT published.uu_union({genres})", repeats=30),
+            "Default model (ms)": milliseconds(f"SELECT uu_union({genres})", repeats=30),
             "count(DISTINCT) (ms)": milliseconds(count.format("events"), repeats=3),
             "On a log sorted by user (ms)": milliseconds(count.format("sorted_events"), repeats=3),
         }
@@ -73,12 +77,16 @@ def _asking() -> pd.DataFrame:
     unions = all_unions(viewers)
     times = pd.DataFrame(one_union(unions[drawn]) for drawn in rng.choice(len(unions), 100, replace=False))
     means = pd.concat([times.assign(Genres="2 to 4"), times]).groupby("Genres", sort=False).mean()
-    ours, exact, exact_if_sorted = (means[column] for column in means)
-    return means.assign(**{"Times faster": exact / ours, "Than the sorted log": exact_if_sorted / ours})
+    published, default, exact, _ = (means[column] for column in means)
+    return means.assign(**{"Times faster: 8 classes": exact / published, "default": exact / default})
 
 
-def _real_log(log: Path) -> pd.DataFrame:
-    sections = ["news", "tech", "weather"]
+def _real_log(data: Path) -> pd.DataFrame:
+    log, sections = data / "msnbc" / "events.parquet", ["news", "tech", "weather"]
+    patterns = (data_sets.load("msnbc", data) > 0).value_counts()
+    peer = StepMix(n_components=8, measurement="binary", random_state=0, verbose=0, progress_bar=0)
+    rows = patterns.index.to_frame().to_numpy(dtype=int)
+    peer_fitting = seconds(lambda: peer.fit(rows, sample_weight=patterns.to_numpy()))
     with TemporaryDirectory() as folder:
         file = Path(folder, "news.duckdb")
         fitting = seconds(lambda: duckfuse.fit(file, duckfuse.Events(log, user="user_id", genre="section")))
@@ -91,6 +99,7 @@ def _real_log(log: Path) -> pd.DataFrame:
             "Estimate": estimate,
             "Exact": exact,
             "Fit (s)": fitting,
+            "One StepMix start on the weighted patterns (s)": peer_fitting,
             "File (kB)": file.stat().st_size / 1e3,
         }
     return pd.DataFrame([row], index=pd.Index([", ".join(sections)], name="Union"))

@@ -100,7 +100,7 @@ def test_the_tuner_follows_the_slope_of_its_loss(genres):
     rng = np.random.default_rng(genres)
     even = np.full(500, 1 / 500)
     patterns = Patterns(rng.random((500, genres)) < 0.3, np.ones(500, np.int64), even, even**2)
-    drawn = targets.draw(lambda contexts: questions.count(patterns, contexts), genres, 0.01, rng)
+    drawn = next(targets.draws(lambda contexts: questions.count(patterns, contexts), genres, 0.01, rng))
     loss = tuning._Loss(Classes(np.full(4, 0.25), rng.uniform(0.1, 0.6, (4, genres))), drawn, 0.01)
     point = np.zeros(len(loss.origin))
     step = 1e-4 * (loss(point)[1] + 0.1 * rng.standard_normal(len(point)))

@@ -18,7 +18,7 @@ def in_plain_words(model: Model) -> list[str]:
     wanted = next((share for share in (0.001, 0.01) if share * model.population >= _FEW_PEOPLE), 0.1)
     least = min(wanted, max(row.min_share for row in rows))
     large = [row for row in rows if row.min_share >= least]
-    small = [row for row in rows if row.min_share == MIN_SHARES[MIN_SHARES.index(least) - 1] < least]
+    small = [row for row in rows if 0 < row.min_share == MIN_SHARES[MIN_SHARES.index(least) - 1] < least]
     by_kind = (
         f"{_mean_error(of_kind)} for {name}"
         for kind, name in _KIND_NAMES.items()
@@ -31,9 +31,7 @@ def in_plain_words(model: Model) -> list[str]:
         f"  the average error is {', '.join(by_kind)}.",
     ]
     if small:
-        lines.append(
-            f"  For the next smaller audiences it is {_mean_error(small)}. uu_interval gives a range."
-        )
+        lines.append(f"  For smaller audiences, down to a tenth of that size, it is {_mean_error(small)}.")
     return lines
 
 

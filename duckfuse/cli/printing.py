@@ -101,8 +101,8 @@ def _facts(stored: StoredModel) -> list[str]:
     sample = f", from a sample of {provenance.users:,}" if provenance.options["population"] else ""
     return [
         f"Genre model{where}: {len(model.names):,} genres, for {model.population:,.0f} people{sample}.",
-        f"Classes: {len(model.weights)}, by method {provenance.method}. "
-        f"Log-likelihood: {provenance.log_likelihood:,.4f}.",
+        f"Classes: {len(model.weights)}, by method {provenance.method}."
+        + (f" Log-likelihood: {provenance.log_likelihood:,.4f}." if provenance.method == "em" else ""),
         *unit,
         *in_plain_words(model),
     ]

@@ -44,7 +44,7 @@ def smoothed(patterns: Patterns, rng: np.random.Generator, progress: Progress) -
     Held-out users decide the size of those fits and the blend, so that the tuning does not chase noise.
     """
     sizeable = questions.sizeable_share(patterns.users)
-    asked = targets.draw(partial(questions.count, patterns), patterns.genres, sizeable, rng)
+    asked = next(targets.draws(partial(questions.count, patterns), patterns.genres, sizeable, rng))
     precision = questions.new_genres(asked.contexts, patterns.genres) / (
         asked.table[:, :-1] + 5 / patterns.users
     )

@@ -7,12 +7,14 @@ import numpy as np
 from duckfuse.genres.validation import Exam, Sampling
 from duckfuse.latent import calibration, em, questions, targets, tree
 from duckfuse.latent.questions import Oracle
+from duckfuse.latent.targets import Targets
 from duckfuse.latent.tuning import tune
 from duckfuse.model import Classes, Floats, Patterns, Progress
 
 # Each number of classes, and the typical relative error that makes more of them needless. Up to 128 classes
 # cost a query next to nothing, so smaller models have to be exact.
-_LADDER = {1: 1e-6, 8: 1e-6, 128: 1e-3, 512: 0.0}
+_EXACT = 1e-6
+_LADDER = {1: _EXACT, 8: _EXACT, 128: 1e-3, 512: _EXACT}
 _MAX_PARAMETERS = 160_000
 _ROUNDS, _ITERATIONS = 8, 150
 _WORK = 3e11  # multiplications, which bounds the time that one size takes on wide data
@@ -29,24 +31,27 @@ def most_accurate(
     progress: Progress,
 ) -> Classes:
     """Classes tuned to the oracle's answers. They are added while errors on unseen questions fall."""
-    ladder = dict.fromkeys(sizes, 1e-6) if sizes else _ladder(patterns.genres)
+    ladder = dict.fromkeys(sizes, _EXACT) if sizes else _ladder(patterns.genres)
     sizeable = questions.sizeable_share(patterns.users)
     exam = Exam(oracle, margins, rng)
+    draws = targets.draws(oracle, patterns.genres, sizeable, rng)
     users = patterns.at_most(_START_CELLS, rng)
     good_enough = 0.1 * np.sqrt(sampling.variance)  # Finer detail would be lost in the sampling error.
-    best, least = None, np.inf
+    best, least = Classes(np.ones(1), margins[None]), np.inf
     for size, goal in ladder.items():
         progress(f"Splitting users into {size} classes")
         start = tree.grow(users, size)
-        for classes in _rounds(start, users, patterns.users, oracle, sizeable, rng, progress):
+        is_last = size == max(ladder) or len(start.weights) < size
+        for number, classes in enumerate(_rounds(start, users, patterns.users, draws, progress)):
             error = exam.typical_error(calibration.shifted(classes, margins), sizeable)
-            if best is None or error < least * (1 if len(best.weights) >= len(classes.weights) else 0.9):
+            # More classes have to be clearly better.
+            if error < least * (0.9 if len(classes.weights) > len(best.weights) else 1):
                 best, least = classes, error
-            if error <= 1e-6:
+            out_of_reach = number >= 2 and error > 2 * max(goal, good_enough)
+            if error <= _EXACT or (out_of_reach and not is_last):
                 break
-        if least <= max(goal, good_enough) or len(start.weights) < size:
+        if least <= max(goal, good_enough) or is_last:
             break
-    assert best is not None
     return em.merged(best)
 
 
@@ -55,13 +60,7 @@ def _ladder(genres: int) -> dict[int, float]:
 
 
 def _rounds(
-    start: Classes,
-    sample: Patterns,
-    users: int,
-    oracle: Oracle,
-    sizeable: float,
-    rng: np.random.Generator,
-    progress: Progress,
+    start: Classes, sample: Patterns, users: int, draws: Iterator[Targets], progress: Progress
 ) -> Iterator[Classes]:
     """Better and better classes. Each round has fresh questions, so that none are learnt by heart."""
     size, genres = start.probabilities.shape
@@ -72,10 +71,9 @@ def _rounds(
         return
     contexts = 2 * genres + 4 * targets.context_budget(genres)
     iterations = min(_ROUNDS * _ITERATIONS, _WORK / (contexts * genres * (size + 100)))
-    rounds = int(np.clip(iterations // _ITERATIONS, 2, 2 if size <= 8 else _ROUNDS))
+    rounds = max(2, int(iterations // _ITERATIONS))
     classes = em.softened(start, sample, steps=5)
     for number in range(1, rounds + 1):
         progress(f"Tuning {size} classes, round {number} of {rounds}")
-        drawn = targets.draw(oracle, genres, sizeable, rng)
-        classes = tune(classes, drawn, min_weight, min(_ITERATIONS, int(iterations / rounds)))
+        classes = tune(classes, next(draws), min_weight, min(_ITERATIONS, int(iterations / rounds)))
         yield classes

@@ -51,7 +51,7 @@ class Exam:
         self, oracle: Oracle, margins: Floats, rng: np.random.Generator, contexts: int = 300
     ) -> None:
         self.genres, self.rng = len(margins), rng
-        self.shapes = list(_shapes(margins, contexts, rng))
+        self.shapes = list(_shapes(margins, min(contexts, targets.context_budget(self.genres)), rng))
         self.contexts = [shape.contexts for shape in self.shapes]
         self.joinable = questions.new_genres(self.contexts, self.genres)
         self.truth = oracle(self.contexts)

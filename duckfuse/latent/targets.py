@@ -1,5 +1,6 @@
 """The questions that classes are tuned to, and how much an error in each counts."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -49,35 +50,33 @@ def context_budget(genres: int) -> int:
     return int(np.clip(60_000 // genres, 100, 600))
 
 
-def draw(oracle: Oracle, genres: int, sizeable: float, rng: np.random.Generator) -> Targets:
-    """Every pair, the largest triples, and fresh draws of larger questions."""
-    most, alike = context_budget(genres), np.ones(genres)
-    singles = np.arange(genres)[:, None]
-    pairs = np.triu(oracle([singles])[:, :-1], 1)
+def draws(oracle: Oracle, genres: int, sizeable: float, rng: np.random.Generator) -> Iterator[Targets]:
+    """Every pair and the largest triples, each time with fresh draws of larger questions."""
+    most, singles = context_budget(genres), np.arange(genres)[:, None]
+    standing = [np.zeros((1, 0), np.int64), singles, genres + singles]
+    answers = oracle(standing)
+    pairs = np.triu(answers[1 : genres + 1, :-1], 1)
     largest = np.argsort(-pairs, axis=None)[: min(2 * most, np.count_nonzero(pairs >= sizeable / 4))]
+    standing.append(np.column_stack(np.unravel_index(largest, pairs.shape)))
+    answers = np.vstack([answers, oracle(standing[-1:])])
+    while True:
+        sizes = (2, most), (3, most // 2), (min(genres - 1, int(rng.integers(6, 12))), most // 2)
+        fresh = [genres + questions.subsets(np.ones(genres), size, many, rng) for size, many in sizes]
+        yield _weighted(standing + fresh, np.vstack([answers, oracle(fresh)]), sizeable)
 
-    def none_of(size: int, many: int) -> Contexts:
-        return genres + questions.subsets(alike, size, many, rng)
 
-    # Contexts, whether their cells are targets, and whether their unions are.
-    families = [
-        (np.zeros((1, 0), np.int64), False, False),
-        (singles, True, False),
-        (genres + singles, False, True),
-        (np.column_stack(np.unravel_index(largest, pairs.shape)), True, False),
-        (none_of(2, most), True, True),
-        (none_of(3, most // 2), False, True),
-        (none_of(min(genres - 1, int(rng.integers(6, 12))), most // 2), False, True),
-    ]
-    contexts = [each for each, _, _ in families]
-    table = oracle(contexts)
-    joinable = questions.new_genres(contexts, genres)
-    kinds = []
-    for rows, (_, cells, unions) in zip(questions.row_ranges(contexts), families, strict=True):
-        if cells:
+def _weighted(contexts: list[Contexts], table: Floats, sizeable: float) -> Targets:
+    """Watched genres lead to overlaps and unwatched ones to unions. Two unwatched ones lead to both."""
+    genres = table.shape[1] - 1
+    joinable, kinds = questions.new_genres(contexts, genres), []
+    for rows, each in zip(questions.row_ranges(contexts), contexts, strict=True):
+        if not each.size:
+            continue
+        denied = each.min() >= genres
+        if not denied or each.shape[1] == 2:
             shares = table[rows, :-1]
             fading = np.minimum(1, shares / sizeable + 0.03) ** 2
             kinds.append(Kind(rows, False, joinable[rows] * fading / (shares + sizeable) ** 2))
-        if unions:
+        if denied:
             kinds.append(Kind(rows, True, joinable[rows] / (questions.unions(table[rows]) + sizeable) ** 2))
     return Targets(contexts, table.astype(np.float32), kinds)
