@@ -121,7 +121,7 @@ class MeasuredError:
 
 
 KINDS = ("union", "intersection", "mixed")
-MIN_CONDITIONS = (1, 2, 3, 4, 5, 8, 16)
+MIN_CONDITIONS = (1, 2, 3, 4, 5, 8, 16, 64)
 MIN_SHARES = (0.0, 0.0001, 0.001, 0.01, 0.1)
 
 

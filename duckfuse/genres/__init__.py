@@ -56,7 +56,7 @@ def fit(data: Patterns, population: float, known: Floats, recipe: Recipe, progre
 
     progress("Measuring errors")
     # A fit by EM takes a moment, and its errors are too large to need many questions.
-    exam = Exam(oracle, margins, rng, contexts=20 if recipe.method == "em" else 300)
+    exam = Exam(oracle, margins, rng, contexts=12 if recipe.method == "em" else 300)
     errors = tuple(exam.errors(classes, sampling, tuned=recipe.method != "em"))
     exact = sampling.known | (not sampling.variance)
     return Fitted(classes, margins, exact, em.log_likelihood(classes, data), rmse, errors)

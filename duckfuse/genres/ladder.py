@@ -44,8 +44,8 @@ def most_accurate(
         is_last = size == max(ladder) or len(start.weights) < size
         for number, classes in enumerate(_rounds(start, users, patterns.users, draws, progress)):
             error = exam.typical_error(calibration.shifted(classes, margins), sizeable)
-            # More classes have to be clearly better.
-            if error < least * (0.9 if len(classes.weights) > len(best.weights) else 1):
+            # More classes have to be clearly better. A later round is better unless it is clearly worse.
+            if error < least * (0.9 if len(classes.weights) > len(best.weights) else 1.1):
                 best, least = classes, error
             out_of_reach = number >= 2 and error > 2 * max(goal, good_enough)
             if error <= _EXACT or (out_of_reach and not is_last):

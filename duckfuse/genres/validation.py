@@ -20,7 +20,7 @@ from duckfuse.model import (
     Patterns,
 )
 
-_TYPICAL_CONDITIONS = (1, 2, 3, 4, 6, 10, 24)  # one for each of MIN_CONDITIONS
+_TYPICAL_CONDITIONS = (1, 2, 3, 4, 6, 10, 24, 128)  # one for each of MIN_CONDITIONS
 _MOST_WITH_NOISE = 300  # questions in a row
 _NORMAL_DRAWS = ndtri(np.linspace(0, 1, 2_001)[1:-1])
 _ROUNDING = 1e-10

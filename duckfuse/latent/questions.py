@@ -15,7 +15,10 @@ from duckfuse.latent.em import with_ones
 from duckfuse.model import Booleans, Classes, Floats, Integers, Patterns
 
 Contexts = Integers
-"""(contexts, conditions). Genre j is j where it must be watched, and `genres + j` where it must not."""
+"""(contexts, conditions). Genre j is j where it must be watched, and `genres + j` where it must not.
+
+A condition may be repeated.
+"""
 
 Oracle = Callable[[Sequence[Contexts]], Floats]
 """Gives the answer table for several arrays of contexts, one below the other."""
@@ -39,12 +42,10 @@ def count(patterns: Patterns, contexts: Sequence[Contexts]) -> Floats:
 def predict(classes: Classes, contexts: Sequence[Contexts]) -> Floats:
     genres = classes.probabilities.shape[1]
     chances = np.vstack([classes.probabilities.T, 1 - classes.probabilities.T])
-    in_context = np.ones((sum(map(len, contexts)), len(classes.weights)))
-    for rows, each in zip(row_ranges(contexts), contexts, strict=True):
-        for condition in each.T:
-            in_context[rows] *= chances[condition]
+    has = membership(contexts, genres)
+    in_context = np.exp((has @ np.log(chances.clip(min=1e-300))).clip(min=-200))
     table = (in_context * classes.weights) @ with_ones(classes.probabilities)
-    required, denied = np.hsplit(membership(contexts, genres), 2)
+    required, denied = np.hsplit(has, 2)
     table[:, :-1] = np.where(required, table[:, -1:], table[:, :-1] * ~denied)
     return table
 

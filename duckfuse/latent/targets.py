@@ -9,6 +9,7 @@ from duckfuse.latent import questions
 from duckfuse.latent.questions import Contexts, Oracle
 from duckfuse.model import Floats
 
+_LONGER = ((4, 18), (18, 2_000))  # genres in a context
 _GOOD_ENOUGH = 3e-5  # a relative error below which a kind of question stops gaining weight
 
 
@@ -60,9 +61,24 @@ def draws(oracle: Oracle, genres: int, sizeable: float, rng: np.random.Generator
     standing.append(np.column_stack(np.unravel_index(largest, pairs.shape)))
     answers = np.vstack([answers, oracle(standing[-1:])])
     while True:
-        sizes = (2, most), (3, most // 2), (min(genres - 1, int(rng.integers(6, 12))), most // 2)
-        fresh = [genres + questions.subsets(np.ones(genres), size, many, rng) for size, many in sizes]
+        sets = [
+            questions.subsets(np.ones(genres), size, many, rng) for size, many in [(2, most), (3, most // 2)]
+        ]
+        # Left free, long unions would take up the errors that the short ones shed.
+        sets += [
+            _of_many_sizes(genres, low, min(high, genres), most // 2, rng)
+            for low, high in _LONGER
+            if low < genres
+        ]
+        fresh = [genres + each for each in sets]
         yield _weighted(standing + fresh, np.vstack([answers, oracle(fresh)]), sizeable)
+
+
+def _of_many_sizes(genres: int, low: int, high: int, many: int, rng: np.random.Generator) -> Contexts:
+    """Sets of genres whose sizes rise by an even factor. The smaller ones repeat their last genre."""
+    sizes = np.geomspace(low, high, many, endpoint=False).astype(int)
+    shuffled = rng.random((many, genres)).argsort(axis=1)
+    return np.take_along_axis(shuffled, np.minimum(np.arange(sizes[-1]), sizes[:, None] - 1), axis=1)
 
 
 def _weighted(contexts: list[Contexts], table: Floats, sizeable: float) -> Targets:

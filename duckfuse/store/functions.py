@@ -94,16 +94,19 @@ def _stored_rows(variable: Variable, population: float) -> Floats:
 
 def _interval_values(errors: Sequence[MeasuredError]) -> _Values:
     """The literals of kernel/interval.sql. Where a sort of question was not met, the nearest stands in."""
-
-    def spread(kind: str, conditions: int, share: float) -> float:
-        def distance(row: MeasuredError) -> tuple[int, int, bool]:
-            sizes_apart = abs(MIN_SHARES.index(row.min_share) - MIN_SHARES.index(share))
-            return abs(row.min_conditions - conditions), sizes_apart, row.kind != kind
-
-        return min(errors, key=distance).spread if errors else 2.0
-
-    spreads = [[[spread(kind, n, share) for share in MIN_SHARES] for n in MIN_CONDITIONS] for kind in KINDS]
-    lists = {"spreads": spreads, "min_conditions": MIN_CONDITIONS, "min_shares": MIN_SHARES}
+    grid = np.full((len(KINDS), len(MIN_CONDITIONS), len(MIN_SHARES)), np.nan)
+    for row in errors:
+        cell = (
+            KINDS.index(row.kind),
+            MIN_CONDITIONS.index(row.min_conditions),
+            MIN_SHARES.index(row.min_share),
+        )
+        grid[cell] = row.spread
+    met = np.argwhere(~np.isnan(grid))
+    # The length of a question matters most, then the size of its audience.
+    distances = np.abs(np.indices(grid.shape).transpose(1, 2, 3, 0)[..., None, :] - met) @ [1, 20, 3]
+    spreads = grid[~np.isnan(grid)][distances.argmin(axis=-1)] if errors else np.full(grid.shape, np.pi / 2)
+    lists = {"spreads": spreads.tolist(), "min_conditions": MIN_CONDITIONS, "min_shares": MIN_SHARES}
     return {name: _list_text(values) for name, values in lists.items()}
 
 
