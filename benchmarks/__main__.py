@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-STUDIES = ("accuracy", "samples", "genre_article", "fusion_article", "published_fits", "speed")
+STUDIES = ("accuracy", "samples", "fusion", "genre_article", "fusion_article", "published_fits", "speed")
 
 
 @click.command()

@@ -9,7 +9,8 @@ import pandas as pd
 
 import duckfuse
 from benchmarks.tools import answers, rmse, show
-from duckfuse import copulas, simulate
+from duckfuse import simulate
+from duckfuse.fusion import elliptical
 
 PEOPLE, PANEL = 500_000, 1_000
 OUTCOMES = {
@@ -35,6 +36,7 @@ def study(panels: int = 100) -> pd.DataFrame:
     truth = _counted(people)
     estimates = {
         "Gaussian copula": [_fused(people, panel, "gaussian") for panel in drawn],
+        "Default": [_fused(people, panel, "auto") for panel in drawn],
         "With everyone's rho": [_fused(people, people, "gaussian")],
         "Panel alone": [_counted(panel) for panel in drawn],
         "Independence": [_fused(people, drawn[0], "independence")],
@@ -79,5 +81,6 @@ def _gaps_to_the_closed_form() -> Iterator[tuple[float, float]]:
             stored = answers(con, "overlap(x, y)", x=a[x], y=b[y]) / PEOPLE
         yield (
             rho,
-            100 * np.abs(stored - copulas.gaussian_overlap((x + 1) / PEOPLE, (y + 1) / PEOPLE, fitted)).max(),
+            100
+            * np.abs(stored - elliptical.gaussian_overlap((x + 1) / PEOPLE, (y + 1) / PEOPLE, fitted)).max(),
         )

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import count, takewhile
+from math import isfinite
 from string import Template
 
 from sqlglot import Tokenizer, exp
@@ -28,7 +29,8 @@ def literal(value: str | float | None) -> Sql:
     if isinstance(value, Sql):
         return value
     if isinstance(value, float):
-        return Sql(f"{value:.16e}")  # Without an exponent, DuckDB would read a DECIMAL.
+        # Without an exponent, DuckDB would read a DECIMAL.
+        return Sql(f"{value:.16e}" if isfinite(value) else f"'{value}'::DOUBLE")
     return Sql(exp.convert(value).sql("duckdb"))
 
 

@@ -81,6 +81,12 @@ class Panel:
 
     amounts: Floats  # (combinations, services)
     counts: Integers  # (combinations,) panellists with each
+    shares: Floats  # (combinations,) their weights, as a share of all weight
+    effective_users: float
+
+    @property
+    def users(self) -> int:
+        return int(self.counts.sum())
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,6 +101,7 @@ class Margin:
     more_than: Floats  # (levels,)
     people: Floats  # (levels,) at or above each level
     exact: bool = True  # counted, not estimated from a sample
+    in_bands: bool = False  # Nothing is known of other thresholds. Otherwise they are interpolated.
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,6 +111,18 @@ class Variable:
     margin: Margin
     knots: Floats  # (knots,) the first of the margin's levels, and any others
     at_least: Floats  # (knots, classes) the probability of being at or above each knot
+
+    @property
+    def people_at_knots(self) -> Floats:
+        return self.margin.people[np.isin(self.margin.levels, self.knots)]
+
+    def chances_of_top(self, people: Floats) -> Floats:
+        """(people, classes): the probability of being among so many of the heaviest users."""
+        edges = np.append(self.people_at_knots, 0)
+        rows = np.pad(self.at_least, [(0, 2), (0, 0)])
+        position = np.interp(-people, -edges, np.arange(len(edges)))
+        row, part = position.astype(int), position[:, None] % 1
+        return (1 - part) * rows[row] + part * rows[row + 1]
 
 
 @dataclass(frozen=True)
@@ -117,8 +136,24 @@ class MeasuredError:
     seen: bool  # whether the fit saw every such question
     mean_relative_error: float
     p95_relative_error: float
-    spread: float  # 95% of errors are smaller, on the scale arcsin(sqrt(share))
+    spread: float  # 95% of errors are smaller, on the scale of sql/kernel/interval.sql
 
+    @classmethod
+    def of(
+        cls, sort: tuple[str, int, float, int, bool], estimates: Floats, truths: Floats, deviations: Floats
+    ) -> "MeasuredError":
+        """`sort` is the first five fields, and `deviations` the errors on the scale of the spread."""
+        misses = np.abs(estimates - truths)
+        wrong = misses > ROUNDING
+        relative = wrong * misses / np.maximum(np.maximum(truths, sort[2]), misses + ROUNDING)
+        # The rank that a further question stays under with a chance of 95%.
+        rank = min(misses.size, int(np.ceil(0.95 * (misses.size + 1)))) - 1
+        p95, spread = (float(np.sort(each, axis=None)[rank]) for each in (relative, wrong * deviations))
+        return cls(*sort, float(relative.mean()), p95, spread)
+
+
+ROUNDING = 1e-10
+"""Shares that differ by less are the same."""
 
 KINDS = ("union", "intersection", "mixed")
 MIN_CONDITIONS = (1, 2, 3, 4, 5, 8, 16, 64)
@@ -147,6 +182,7 @@ class Dependence:
     service_x: str
     service_y: str
     rho: float
+    df: float | None = None
 
 
 @dataclass(frozen=True)
@@ -154,6 +190,7 @@ class Provenance:
     """How a model came about. It names no source, since a path or a query can hold a secret."""
 
     users: int
+    effective_users: float
     method: str
     log_likelihood: float
     options: Mapping[str, object]

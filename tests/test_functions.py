@@ -92,7 +92,10 @@ def stored(model, *, fused):
     con = duckdb.connect()
     pairs = (Dependence("gaussian", "A", "B", 0.0),)
     store.save(
-        con, store.claim_place(con, None, fused=fused), model, Provenance(1, "test", 0.0, {}, None, pairs)
+        con,
+        store.claim_place(con, None, fused=fused),
+        model,
+        Provenance(1, 1.0, "test", 0.0, {}, None, pairs),
     )
     return con
 
@@ -159,7 +162,7 @@ def test_unions_rise_and_agree_with_inclusion_and_exclusion(seed):
 
 def test_a_threshold_that_the_levels_leave_open_names_them():
     levels, at_least = np.array([1.0, 3.0]), np.array([[0.5], [0.2]])
-    margin = Margin("A", levels, np.array([0.0, 2.0]), np.array([500.0, 200.0]))
+    margin = Margin("A", levels, np.array([0.0, 2.0]), np.array([500.0, 200.0]), in_bands=True)
     con = stored(Model(POPULATION, np.ones(1), (Variable(margin, levels, at_least),)), fused=False)
     assert ask(con, "[uu_union('A>2'), uu_union('A>=3')]") == pytest.approx([200, 200])
     for condition in ("A>=2", "A>1", "A>3", "A<10"):

@@ -6,7 +6,8 @@ from helpers import ask
 from scipy import stats
 
 import duckfuse
-from duckfuse import Events, Users, copulas, simulate
+from duckfuse import Events, Users, simulate
+from duckfuse.fusion import elliptical
 
 PEOPLE = 100_000
 
@@ -34,7 +35,7 @@ def at_least(amounts, thresholds):
 
 def test_the_closed_form_matches_reference_values(public_data):
     for x, y, rho, cdf in pd.read_csv(public_data / "bvn" / "reference.csv").itertuples(index=False):
-        assert copulas.gaussian_overlap(stats.norm.cdf(x), stats.norm.cdf(y), rho) == pytest.approx(
+        assert elliptical.gaussian_overlap(stats.norm.cdf(x), stats.norm.cdf(y), rho) == pytest.approx(
             cdf, abs=1e-12
         )
 
@@ -43,7 +44,7 @@ def test_the_closed_form_matches_reference_values(public_data):
 def test_the_closed_form_matches_scipy(rho):
     shares = np.array([(0.5, 0.5), (0.5, 0.1), (0.01, 0.97), (0.8, 0.7)])
     expected = stats.multivariate_normal(cov=[[1, rho], [rho, 1]]).cdf(stats.norm.ppf(shares))
-    assert copulas.gaussian_overlap(*shares.T, rho) == pytest.approx(expected, abs=1e-5)
+    assert elliptical.gaussian_overlap(*shares.T, rho) == pytest.approx(expected, abs=1e-5)
 
 
 def test_rho_is_the_correlation_of_normal_scores_with_ties_at_their_mean_rank(con, usage):
@@ -64,7 +65,7 @@ def test_overlap_stays_within_two_hundredths_of_a_point_of_the_copula(con, usage
     # Half lie along the ridge of the copula, where its error is largest.
     y_share = np.where(np.arange(400) % 2, rng.random(400), x_share if rho > 0 else 1 - x_share)
     x, y = usage["A"].quantile(1 - x_share).to_numpy(), usage["B"].quantile(1 - y_share).to_numpy()
-    expected = copulas.gaussian_overlap(
+    expected = elliptical.gaussian_overlap(
         at_least(usage["A"], x) / PEOPLE, at_least(usage["B"], y) / PEOPLE, fitted
     )
     assert overlaps(con, x, y) / PEOPLE == pytest.approx(expected, abs=2e-4)

@@ -10,7 +10,7 @@ _KIND_NAMES = dict(zip(KINDS, ("unions", "overlaps", '"this but not that"'), str
 _FEW_PEOPLE = 100
 
 
-def in_plain_words(model: Model) -> list[str]:
+def in_plain_words(model: Model, *, sampled: bool) -> list[str]:
     rows = [row for row in model.errors if min(2, len(model.variables)) <= row.min_conditions <= 4]
     if not any(row.spread for row in model.errors):
         return ["Accuracy: every question that was tried came out exact."] if model.errors else []
@@ -24,10 +24,9 @@ def in_plain_words(model: Model) -> list[str]:
         for kind, name in _KIND_NAMES.items()
         if (of_kind := [row for row in large if row.kind == kind])
     )
-    exact = all(variable.margin.exact for variable in model.variables)
     lines = [
         f"Accuracy for audiences of {least * model.population:,.0f} people or more and up to four conditions"
-        + (" (each one alone is exact):" if exact else ", if the sample is representative:"),
+        + (", if the sample is representative:" if sampled else " (each one alone is exact):"),
         f"  the average error is {', '.join(by_kind)}.",
     ]
     if small:

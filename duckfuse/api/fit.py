@@ -89,7 +89,9 @@ def fit(
 
         progress("Storing the model")
         model = _as_model(viewing, fitted, population)
-        provenance = Provenance(patterns.users, method, fitted.log_likelihood, options, unit)
+        provenance = Provenance(
+            patterns.users, patterns.effective_users, method, fitted.log_likelihood, options, unit
+        )
         store.save(connection, place, model, provenance)
     return FitSummary(
         tuple(model.names),
@@ -127,7 +129,11 @@ def _refuse_half_a_sample(data: Events | Users, population: float | None, *, has
 def _as_model(viewing: Viewing, fitted: genres.Fitted, population: float) -> Model:
     people = _whole_if_near(fitted.margins * population)
     variables = tuple(
-        Variable(Margin(genre, levels, np.zeros(1), reach, exact), knots=levels, at_least=probabilities[None])
+        Variable(
+            Margin(genre, levels, np.zeros(1), reach, exact, in_bands=True),
+            knots=levels,
+            at_least=probabilities[None],
+        )
         for genre, levels, reach, exact, probabilities in zip(
             viewing.genres,
             np.array(viewing.first_levels)[:, None],

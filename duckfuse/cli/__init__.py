@@ -114,6 +114,14 @@ def fit(file: Path, source: str, **given: Any) -> None:
 @click.option(
     "--amount", metavar="[NAME=]COLUMN", multiple=True, help="The usage to sum, or 'none' to count rows."
 )
+@click.option(
+    "--margins",
+    metavar="SOURCE",
+    multiple=True,
+    help="Histograms in place of logs: columns name, amount and users, and for bands, below.",
+)
+@click.option("--weight", metavar="COLUMN", help="The panel's survey weights.")
+@click.option("--count", metavar="COLUMN", help="How many identical panellists each row stands for.")
 @options.cells
 @options.text_file
 @click.option(
@@ -123,7 +131,10 @@ def fit(file: Path, source: str, **given: Any) -> None:
     help="Everyone, with the people who use no service.  [required]",
 )
 @click.option(
-    "--family", type=click.Choice(["auto", "gaussian", "independence"]), default="auto", help="The copula."
+    "--family",
+    type=click.Choice(["auto", "flexible", "gaussian", "t", "independence"]),
+    default="auto",
+    help="The copula.",
 )
 @options.model
 def fuse(file: Path, **given: Any) -> None:
@@ -140,8 +151,8 @@ def fuse(file: Path, **given: Any) -> None:
 
     panel, logs = options.take_usage(given)
     with printing.progress() as progress:
-        duckfuse.fuse(file, panel, logs, progress=progress, **given)
-    printing.print_fuse(file, given["schema"])
+        summary = duckfuse.fuse(file, panel, logs, progress=progress, **given)
+    printing.print_fuse(file, given["schema"], summary)
 
 
 @main.command()

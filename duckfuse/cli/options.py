@@ -58,14 +58,14 @@ model = _together(
 )
 
 _TEXT_FILE = ("encoding", "decimal", "skip")
-_CELLS = ("yes", "blank")
+_TABLE = ("yes", "blank", "weight", "count")
 _LOG = ("genre", "split", "amount", "roster")
 
 
 def take_viewing(source: str, given: dict[str, Any]) -> Events | Users:
     """The data of `fit`. Its options are taken out of `given`."""
     shared, of_users, of_log = (
-        _take(given, group) for group in ((*_TEXT_FILE, "user", "genres"), (*_CELLS, "weight", "count"), _LOG)
+        _take(given, group) for group in ((*_TEXT_FILE, "user", "genres"), _TABLE, _LOG)
     )
     # Other files are likely to have been saved the same way, but not with the same lines above the header.
     saved = {option: shared.get(option) for option in ("encoding", "decimal")}
@@ -88,6 +88,7 @@ def take_viewing(source: str, given: dict[str, Any]) -> Events | Users:
 def take_usage(given: dict[str, Any]) -> tuple[Users, dict[str, Events | Users]]:
     """The panel and the logs of `fuse`. Their options are taken out of `given`."""
     text = _take(given, _TEXT_FILE)
+    given["margins"] = [Users(margins, **text) for margins in given["margins"]]
     sources = _sources_by_name(given.pop("log"))
     users, amounts = (_per_service(option, given.pop(option), sources) for option in ("user", "amount"))
 
@@ -96,7 +97,7 @@ def take_usage(given: dict[str, Any]) -> tuple[Users, dict[str, Events | Users]]
             return Events(sources[service], user=users[service], amount=amounts.get(service), **text)
         return Users(sources[service], genres=[amounts[service]] if service in amounts else None, **text)
 
-    return Users(given.pop("panel"), **text, **_take(given, _CELLS)), {
+    return Users(given.pop("panel"), **text, **_take(given, _TABLE)), {
         service: log(service) for service in sources
     }
 

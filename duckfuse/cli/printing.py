@@ -16,6 +16,7 @@ from rich.table import Table
 from duckfuse.api import demo
 from duckfuse.api.accuracy import in_plain_words
 from duckfuse.api.fit import FitSummary
+from duckfuse.api.fuse import FuseSummary
 from duckfuse.api.info import StoredModel, stored_models
 from duckfuse.errors import DatabaseError
 from duckfuse.model import Progress
@@ -41,9 +42,20 @@ def print_fit(file: Path, schema: str | None, summary: FitSummary) -> None:
     _print_next_step(file, stored)
 
 
-def print_fuse(file: Path, schema: str | None) -> None:
+def print_fuse(file: Path, schema: str | None, summary: FuseSummary) -> None:
     stored = _just_stored(file, schema, fused=True)
     _print(*_facts(stored))
+    rows = [
+        (
+            each.service,
+            f"{each.log_share:.1%}",
+            f"{each.panel_share:.1%}",
+            f"{each.log_median:.4g}",
+            f"{each.panel_median:.4g}",
+        )
+        for each in summary.comparisons
+    ]
+    _print_table(["Service", "Use it: log", "panel", "Users' median: log", "panel"], rows)
     _print_next_step(file, stored)
 
 
@@ -91,20 +103,26 @@ def _facts(stored: StoredModel) -> list[str]:
     model, provenance = stored.model, stored.provenance
     where = "" if stored.schema == "main" else f" in schema {stored.schema}"
     unit = [f"Amounts are {provenance.unit}."] if provenance.unit else []
+    users = f"{provenance.users:,} (effective size {provenance.effective_users:,.0f})"
     if stored.fused:
+        rhos = sorted(pair.rho for pair in provenance.dependences)
+        span = " to ".join(dict.fromkeys(f"{rho:.3f}" for rho in (rhos[0], rhos[-1])))
+        df = provenance.dependences[0].df
         return [
-            f"Fused model{where}: {' and '.join(model.names)}, for {model.population:,.0f} people, "
-            f"from a panel of {provenance.users:,}.",
-            f"Copula: {provenance.method}, rho {provenance.dependences[0].rho:.3f}.",
+            f"Fused model{where}: {', '.join(model.names)}, for {model.population:,.0f} people, "
+            f"from a panel of {users}.",
+            f"Family: {provenance.method}{f', df {df:g}' if df else ''}. Correlation: {span}.",
             *unit,
+            *in_plain_words(model, sampled=True),
         ]
-    sample = f", from a sample of {provenance.users:,}" if provenance.options["population"] else ""
+    sampled = provenance.effective_users < model.population
+    sample = f", from a sample of {users}" if sampled else ""
     return [
         f"Genre model{where}: {len(model.names):,} genres, for {model.population:,.0f} people{sample}.",
         f"Classes: {len(model.weights)}, by method {provenance.method}."
         + (f" Log-likelihood: {provenance.log_likelihood:,.4f}." if provenance.method == "em" else ""),
         *unit,
-        *in_plain_words(model),
+        *in_plain_words(model, sampled=sampled),
     ]
 
 

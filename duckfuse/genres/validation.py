@@ -13,6 +13,7 @@ from duckfuse.model import (
     KINDS,
     MIN_CONDITIONS,
     MIN_SHARES,
+    ROUNDING,
     Booleans,
     Classes,
     Floats,
@@ -23,7 +24,6 @@ from duckfuse.model import (
 _TYPICAL_CONDITIONS = (1, 2, 3, 4, 6, 10, 24, 128)  # one for each of MIN_CONDITIONS
 _MOST_WITH_NOISE = 300  # questions in a row
 _NORMAL_DRAWS = ndtri(np.linspace(0, 1, 2_001)[1:-1])
-_ROUNDING = 1e-10
 
 
 class Sampling(NamedTuple):
@@ -35,7 +35,7 @@ class Sampling(NamedTuple):
     @classmethod
     def of(cls, patterns: Patterns, population: float, known: Booleans) -> "Sampling":
         unsampled = 1 - patterns.effective_users / population
-        return cls(0.0 if unsampled < _ROUNDING else unsampled / patterns.effective_users / 4, known)
+        return cls(0.0 if unsampled < ROUNDING else unsampled / patterns.effective_users / 4, known)
 
 
 class _Shape(NamedTuple):
@@ -67,7 +67,7 @@ class Exam:
             if shape.min_conditions > 1 or self.genres == 1
         ]
         # The floor keeps an exact kind from hiding the others.
-        return float(np.exp(np.mean(np.log(np.add(errors, max(errors) / 100 + _ROUNDING)))))
+        return float(np.exp(np.mean(np.log(np.add(errors, max(errors) / 100 + ROUNDING)))))
 
     def errors(self, classes: Classes, sampling: Sampling, *, tuned: bool) -> Iterator[MeasuredError]:
         """By kind, length and audience. For a sample, they include its sampling error."""
@@ -87,7 +87,8 @@ class Exam:
                         np.sin(_angle(truths[chosen[again]]) + noise) ** 2,
                     )
                 seen = tuned and self._seen_whole(shape)
-                yield _summary(shape, MIN_SHARES[size_class], asked, seen, estimate, truth)
+                sort = shape.kind, shape.min_conditions, MIN_SHARES[size_class], asked, seen
+                yield MeasuredError.of(sort, estimate, truth, np.abs(_angle(estimate) - _angle(truth)))
 
     def _answers(self, classes: Classes) -> Iterator[tuple[_Shape, Contexts, Floats, Floats]]:
         """For each shape, its questions as (context, genre), the model's answers and the right ones."""
@@ -140,22 +141,6 @@ def _shapes(margins: Floats, many: int, rng: np.random.Generator) -> Iterator[_S
             if kind == "mixed":
                 denied[:, 1:] = rng.random(denied[:, 1:].shape) < 0.8
             yield _Shape(kind, least, contexts + genres * denied)
-
-
-def _summary(
-    shape: _Shape, min_share: float, asked: int, seen: bool, estimate: Floats, truth: Floats
-) -> MeasuredError:
-    misses = np.abs(estimate - truth)
-    wrong = misses > _ROUNDING
-    relative = wrong * misses / np.maximum(np.maximum(truth, min_share), misses + _ROUNDING)
-    # The rank that a further question stays under with a chance of 95%.
-    rank = min(len(misses), int(np.ceil(0.95 * (len(misses) + 1)))) - 1
-    p95, spread = (
-        float(np.sort(each)[rank]) for each in (relative, wrong * np.abs(_angle(estimate) - _angle(truth)))
-    )
-    return MeasuredError(
-        shape.kind, shape.min_conditions, min_share, asked, seen, float(relative.mean()), p95, spread
-    )
 
 
 def _angle(shares: Floats) -> Floats:

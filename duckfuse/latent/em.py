@@ -25,12 +25,12 @@ def fit(patterns: Patterns, classes: int, rng: np.random.Generator) -> Classes:
     if classes >= len(patterns.counts):
         return merged(Classes(patterns.shares, patterns.watched.astype(float)))
     moments = _converge(patterns, _random_start(patterns, classes, rng))
-    return merged(_classes(_Step(patterns, np.float64)(moments)[0]))
+    return merged(_classes(Step(patterns, np.float64)(moments)[0]))
 
 
 def softened(start: Classes, patterns: Patterns, steps: int) -> Classes:
     """A few EM steps, far short of the optimum."""
-    step, moments = _Step(patterns, np.float32), _moments(start)
+    step, moments = Step(patterns, np.float32), _moments(start)
     for _ in range(steps):
         moments, _ = step(moments)
     return _classes(moments)
@@ -59,7 +59,7 @@ def with_ones(matrix: Floats | Booleans) -> Floats:
     return np.column_stack([matrix, np.ones(len(matrix), matrix.dtype)])
 
 
-class _Step:
+class Step:
     """An EM step on one set of patterns, at one precision."""
 
     def __init__(self, patterns: Patterns, precision: type[np.floating]) -> None:
@@ -95,7 +95,7 @@ def _exponentiate(logs: Floats) -> tuple[Floats, Floats]:
 def _converge(patterns: Patterns, moments: Floats) -> Floats:
     """EM with the SQUAREM extrapolation of Varadhan and Roland (2008), which falls back on the plain step."""
     small = patterns.watched.size <= _SMALL_PROBLEM
-    step = _Step(patterns, np.float64 if small else np.float32)
+    step = Step(patterns, np.float64 if small else np.float32)
     tolerance = 1e-9 if small else 2e-5
     previous, longest = -np.inf, 1.0
     for _ in range(_MAX_CYCLES):

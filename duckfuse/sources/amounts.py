@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import isfinite
+from math import inf
+from sys import float_info
 
 from duckfuse.errors import DataError
 from duckfuse.linker import Sql, identifier, joined
@@ -40,17 +41,21 @@ def is_numeric(kind: str) -> bool:
     return bool(_NUMERIC.fullmatch(kind))
 
 
-def read_amounts(table: Table, columns: Sequence[str], yes: str | float | None = None) -> list[Amounts]:
+def read_amounts(
+    table: Table, columns: Sequence[str], yes: str | float | None = None, *, infinite: bool = False
+) -> list[Amounts]:
     """Refuses a column with anything that is not an amount."""
     expressions = _coded(table, columns, yes) if yes is not None else _uncoded(table, columns)
     [(rows, *figures)] = table.rows("profile", amounts=numbered(expressions))
     if not rows:
         raise table.error("there are no rows.")
-    found = []
+    found, largest = [], inf if infinite else float_info.max
     for number, (column, sql) in enumerate(zip(columns, expressions, strict=True)):
         filled, least, least_used, most = figures[number :: len(columns)]
-        if filled and (least < 0 or not isfinite(most)):
-            [(count, example)] = table.rows("bad_amounts", cell=identifier(column), amount=sql)
+        if filled and (least < 0 or not most <= largest):
+            [(count, example)] = table.rows(
+                "bad_amounts", cell=identifier(column), amount=sql, largest=largest
+            )
             error = NotAmountsError(
                 f"{table.label}: column {column!r} must hold amounts of 0 or more, or yes and no. "
                 f"Cells that do not: {count:,}, such as {example!r}."

@@ -8,7 +8,7 @@ import numpy as np
 
 from duckfuse.database import Connection
 from duckfuse.linker import link, name_lists
-from duckfuse.model import KINDS, MIN_CONDITIONS, MIN_SHARES, Floats, MeasuredError, Model, Variable
+from duckfuse.model import KINDS, MIN_CONDITIONS, MIN_SHARES, Floats, Margin, MeasuredError, Model, Variable
 from duckfuse.store.place import Place
 from duckfuse.store.tables import read_model
 
@@ -33,13 +33,14 @@ def create_functions(connection: Connection, place: Place) -> None:
         helpers, values = (*_KERNEL, "kernel/yes_no"), _yes_no_values(model)
         keys = ["", *(key + suffix for key in keys for suffix in ("", "<"))]
     else:
-        helpers = (*_KERNEL, "kernel/conditions", "kernel/levels")
+        helpers = (*_KERNEL, "kernel/conditions", "kernel/levels", "kernel/pair")
         values = _level_values(model, keys, fused=place.fused)
     values |= {
         "population": model.population,
         "weights": ",".join(map(str, _summing_to_one(model.weights).tolist())),
         **name_lists(model.names, keys),
         **_interval_values(model.errors),
+        "within_bounds": int(place.fused),
     }
     for name, function in place.functions.items():
         connection.execute(link(f"functions/{name}", helpers, function=function, **values))
@@ -64,10 +65,7 @@ def _level_values(model: Model, keys: list[str], *, fused: bool) -> _Values:
     ones, zeros = np.ones(len(model.weights) + 1), np.zeros(len(model.weights) + 1)
     runs = [np.vstack([ones, _stored_rows(each, model.population), zeros]) for each in model.variables]
     tops = list(accumulate(map(len, runs), initial=1))
-    books = [
-        _pages(_pieces(variable, top, any_threshold=fused))
-        for variable, top in zip(model.variables, tops, strict=False)
-    ]
+    books = [_pages(_pieces(variable, top)) for variable, top in zip(model.variables, tops, strict=False)]
     with_commas = "|".join(_loose_pattern(key) for key in keys if "," in key)
     return {
         "rows": _rows_text(np.vstack(runs)),
@@ -76,19 +74,23 @@ def _level_values(model: Model, keys: list[str], *, fused: bool) -> _Values:
         "first_pages": str(list(accumulate(map(len, books), initial=1))),
         "pages": "|".join(_list_text(page) for pages in books for page in pages),
         "page_ends": "|".join(_list_text([page[-1][0] for page in pages]) for pages in books),
-        "levels": ""
-        if fused
-        else "|".join(", ".join(map("{:g}".format, each.knots)) for each in model.variables),
-        "undetermined": "The model cannot tell who has at least %g of '%s'. Its levels are: %s.",
+        "levels": "|".join(_edges(variable.margin, fused=fused) for variable in model.variables),
+        "undetermined": "The model cannot tell who reaches %g of '%s'. "
+        + ("That lies inside a band. The edges are: %s." if fused else "Its levels are: %s."),
         "name_with_comma": rf"(^|,)\s*({with_commas})\s*(,|[<>]|$)" if with_commas else r"\b\B",
         "unknown": f"Unknown {'service' if fused else 'genre'} '%s'. Did you mean '%s'?",
     }
 
 
+def _edges(margin: Margin, *, fused: bool) -> str:
+    """The thresholds to name when another is asked for. A service's band can end before the next begins."""
+    edges = np.union1d(margin.levels, margin.more_than) if fused else margin.levels
+    return ", ".join(dict.fromkeys(map("{:g}".format, edges))) if margin.in_bands else ""
+
+
 def _stored_rows(variable: Variable, population: float) -> Floats:
     """For each knot, its probability in each class, and last its exact share for kernel/interval.sql."""
-    margin = variable.margin
-    shares = margin.people[np.isin(margin.levels, variable.knots)] / population
+    margin, shares = variable.margin, variable.people_at_knots / population
     return np.column_stack([variable.at_least, shares if margin.exact else np.full_like(shares, np.nan)])
 
 
@@ -110,7 +112,7 @@ def _interval_values(errors: Sequence[MeasuredError]) -> _Values:
     return {name: _list_text(values) for name, values in lists.items()}
 
 
-def _pieces(variable: Variable, top: int, *, any_threshold: bool) -> list[_Piece]:
+def _pieces(variable: Variable, top: int) -> list[_Piece]:
     """The map from amounts to positions, as (last amount, its position, slope)."""
     margin = variable.margin
     pieces: list[_Piece] = [(0, top, 0)]
@@ -121,17 +123,18 @@ def _pieces(variable: Variable, top: int, *, any_threshold: bool) -> list[_Piece
         last_level, last_position, _ = pieces[-1]
         if more_than > last_level:
             slope = (position - last_position) / (more_than - last_level)
-            pieces.append((more_than, position, float(f"{slope:.7g}") if any_threshold else None))
+            pieces.append((more_than, position, None if margin.in_bands else float(f"{slope:.7g}")))
         pieces.append((level, position, 0))
-    # A service's last level is its largest amount. A genre's is only the last that was asked for.
-    return [*pieces, (np.inf, top + len(variable.knots) + 1, 0 if any_threshold else None)]
+    # A log's last level is its largest amount, while a last band is open.
+    is_open = margin.in_bands and margin.people[-1] > 0
+    return [*pieces, (np.inf, top + len(variable.knots) + 1, None if is_open else 0)]
 
 
 def _positions(variable: Variable) -> Floats:
     """Each level's place among the knots, counted from 1 and in proportion to people."""
     margin = variable.margin
     knot = np.searchsorted(variable.knots, margin.levels, side="right")
-    people_at_knots = np.append(margin.people[np.isin(margin.levels, variable.knots)], 0)
+    people_at_knots = np.append(variable.people_at_knots, 0)
     before, after = people_at_knots[knot - 1], people_at_knots[knot]
     return knot + (before - margin.people) / np.where(before > after, before - after, 1)
 

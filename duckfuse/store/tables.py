@@ -28,6 +28,7 @@ def write_tables(connection: Connection, place: Place, model: Model, provenance:
             format_version=FORMAT_VERSION,
             population=model.population,
             users=provenance.users,
+            effective_users=round(provenance.effective_users, 2),
             method=provenance.method,
             classes=len(model.weights),
             log_likelihood=provenance.log_likelihood,
@@ -46,7 +47,7 @@ def write_tables(connection: Connection, place: Place, model: Model, provenance:
         _insert_frame(connection, tables["uu_validation"], pd.DataFrame(map(vars, model.errors)))
     if place.fused:
         connection.execute(link("store/copula", **tables))
-        pairs = joined(f"({joined(map(literal, astuple(pair)))}, NULL)" for pair in provenance.dependences)
+        pairs = joined(f"({joined(map(literal, astuple(pair)))})" for pair in provenance.dependences)
         connection.execute(f"INSERT INTO {tables['uu_copula']} VALUES {pairs}")
 
 
@@ -63,6 +64,7 @@ def read_model(connection: Connection, place: Place) -> Model:
                 margin["more_than"],
                 margin["uu"],
                 bool(margin["exact"][0]),
+                bool(margin["in_bands"][0]),
             ),
             knots=parameters["level"][::classes],
             at_least=parameters["probability"].reshape(-1, classes),
@@ -80,14 +82,16 @@ def read_model(connection: Connection, place: Place) -> Model:
 def read_provenance(connection: Connection, place: Place) -> tuple[Provenance, datetime]:
     """How the model was fitted, and when, in UTC."""
     tables = place.tables
-    [(users, method, log_likelihood, options, unit, fitted_at)] = connection.execute(
-        f"SELECT users, method, log_likelihood, options, unit, fitted_at FROM {tables['uu_model']}"
+    [(users, effective_users, method, log_likelihood, options, unit, fitted_at)] = connection.execute(
+        link("store/read_model", **tables)
     ).fetchall()
     pairs = []
     if place.fused:
-        pairs = connection.execute(f"SELECT * EXCLUDE (df) FROM {tables['uu_copula']}").fetchall()
+        pairs = connection.execute(f"FROM {tables['uu_copula']}").fetchall()
     dependences = tuple(Dependence(*pair) for pair in pairs)
-    return Provenance(users, method, log_likelihood, json.loads(options), unit, dependences), fitted_at
+    return Provenance(
+        users, effective_users, method, log_likelihood, json.loads(options), unit, dependences
+    ), fitted_at
 
 
 def _margin_rows(margin: Margin, place: int) -> _Columns:
@@ -98,6 +102,7 @@ def _margin_rows(margin: Margin, place: int) -> _Columns:
         "more_than": margin.more_than,
         "place": np.full(len(margin.levels), place),
         "exact": np.full(len(margin.levels), margin.exact),
+        "in_bands": np.full(len(margin.levels), margin.in_bands),
     }
 
 

@@ -48,31 +48,41 @@ CREATE MACRO bounded(boxes) AS
 CREATE MACRO steps_up_to(steps, reached) AS
     greatest(1, len(list_filter(steps::DOUBLE[], lambda step: step <= reached)));
 
+-- Errors are measured on an answer's place in a range, as arcsin(sqrt(place)) * sqrt(width). For genres that
+-- range is 0 to 1. For services it is the bounds, since the logs leave only that much for the panel to settle.
 CREATE MACRO with_spread(answers) AS
     list_transform(answers, lambda answer: {
         'share': answer['share'],
         'min': answer['min'],
         'max': answer['max'],
-        'angle': asin(sqrt(least(answer['share'], 1))),
+        'floor': $within_bounds * answer['min'],
+        'width': CASE WHEN $within_bounds THEN greatest(answer['max'] - answer['min'], 1e-300) ELSE 1 END,
         'spread': ($spreads::DOUBLE[][][])
             [answer['kind']]
             [steps_up_to($min_conditions, answer['conditions'])]
             [steps_up_to($min_shares, answer['share'])]
     });
 
--- Spreads are on the scale arcsin(sqrt(share)).
-CREATE MACRO share_of(angle) AS pow(sin(least(greatest(angle, 0), pi() / 2)), 2);
+CREATE MACRO clamp(amount, lowest, highest) AS least(greatest(amount, lowest), highest);
 
--- [estimate, low, high, min, max]
+CREATE MACRO moved(answer, direction) AS
+    answer['floor'] + answer['width'] * pow(sin(clamp(
+        asin(sqrt(clamp((answer['share'] - answer['floor']) / answer['width'], 0, 1)))
+            + direction * answer['spread'] / sqrt(answer['width']),
+        0,
+        pi() / 2
+    )), 2);
+
+-- [min, low, estimate, high, max]. Sorting mends what rounding has put out of order.
 CREATE MACRO five_shares(answers) AS
     list_transform(answers, lambda answer:
-        CASE WHEN answer['share'] IS NOT NULL THEN [
+        CASE WHEN answer['share'] IS NOT NULL THEN list_sort([
+            answer['min'],
+            greatest(answer['min'], moved(answer, -1)),
             answer['share'],
-            least(answer['share'], greatest(answer['min'], share_of(answer['angle'] - answer['spread']))),
-            greatest(answer['share'], least(answer['max'], share_of(answer['angle'] + answer['spread']))),
-            least(answer['share'], answer['min']),
-            greatest(answer['share'], answer['max'])
-        ] END
+            least(answer['max'], moved(answer, 1)),
+            answer['max']
+        ]) END
     )[1];
 
 -- An exact answer has to equal the count, and not miss it by a rounding error.

@@ -18,7 +18,7 @@ CREATE MACRO position_of(name, amount) AS
             list_filter(page_for(name, amount), lambda piece: amount <= piece[1])[:1],
             lambda piece: CASE WHEN piece[3] = 0 THEN piece[2] ELSE piece[2] - piece[3] * (piece[1] - amount) END
         )[1],
-        error(printf($undetermined, amount, stored_names()[name], string_split($levels, '|')[name]))
+        error(printf($undetermined, round(amount, 9), stored_names()[name], string_split($levels, '|')[name]))
     );
 
 -- "At least" rules out the span from the name's top, and "less than" the span to its bottom.
@@ -70,8 +70,6 @@ CREATE MACRO factors(box_terms) AS
             numbers_in($ones)
         ) || [0]
     );
-
-CREATE MACRO share_at(thresholds) AS box(factors(located(thresholds)));
 
 -- Sums of rows can stray past 0 or 1 by a rounding error.
 CREATE MACRO people(share) AS $population * abs(round(share, 14));

@@ -1,3 +1,3 @@
 SELECT count(*), min($cell::VARCHAR)
 FROM $source
-WHERE $amount < 0 OR NOT isfinite($amount);
+WHERE $amount < 0 OR NOT $amount <= $largest;

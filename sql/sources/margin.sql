@@ -2,7 +2,7 @@
 -- count passes one of $steps equal steps, and the first at or above each round number, such as 5 or 2.5.
 WITH
     histogram AS (
-        SELECT coalesce(amount, 0) AS level, sum(users)::BIGINT AS users
+        SELECT coalesce(amount, 0) AS level, sum(users)::DOUBLE AS users
         FROM $amounts AS usage(amount)
         WHERE users > 0
         GROUP BY ALL
@@ -13,12 +13,12 @@ WITH
             users,
             lag(level, 1, 0) OVER rising AS more_than,
             lag(users, 1, 0) OVER rising AS users_before,
-            sum(users) OVER (ORDER BY level DESC)::BIGINT AS people
+            sum(users) OVER (ORDER BY level DESC) AS people
         FROM histogram
         WINDOW rising AS (ORDER BY level)
     ),
     totals AS (
-        SELECT count(*) AS levels, divide(coalesce(sum(users), 0)::BIGINT, $steps) + 1 AS step
+        SELECT count(*) AS levels, floor(coalesce(sum(users), 0) / $steps) + 1 AS step
         FROM histogram
         WHERE level > 0
     )
@@ -33,5 +33,5 @@ WHERE
     OR is_round
     OR people = users
     -- A step is passed here or just before. Keeping both sides keeps the ties at one amount exact.
-    OR divide(people + users_before, step) > divide(people - users, step)
+    OR floor((people + users_before) / step) > floor((people - users) / step)
 ORDER BY level;

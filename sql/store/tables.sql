@@ -5,9 +5,10 @@ CREATE OR REPLACE TABLE $uu_model (
     format_version INTEGER,
     population DOUBLE,
     users BIGINT,           -- in the input; of a fused model, in the panel
+    effective_users DOUBLE, -- the size of an unweighted sample that is as precise
     method VARCHAR,         -- of a fused model, the copula's family
     classes INTEGER,
-    log_likelihood DOUBLE,  -- total; of a fused model, the copula's on the panel's ranks
+    log_likelihood DOUBLE,  -- total; of a fused model, that of the panel's bins, above independence
     fitted_at TIMESTAMP,    -- UTC
     first_day DATE,         -- the time window; NULL for all of the input
     last_day DATE,
@@ -24,7 +25,8 @@ CREATE OR REPLACE TABLE $uu_margins (
     more_than DOUBLE,  -- nobody has an amount between this and the level
     value VARCHAR,     -- a segment's value; NULL for a genre or a service
     place INTEGER,     -- the name's place in the model, from 1
-    exact BOOLEAN      -- counted, not estimated from a sample
+    exact BOOLEAN,     -- counted, not estimated from a sample
+    in_bands BOOLEAN   -- nothing is known of other thresholds; if false, they are interpolated
 );
 COMMENT ON TABLE $uu_margins IS 'duckfuse: people at or above each level of each name';
 
@@ -52,6 +54,6 @@ CREATE OR REPLACE TABLE $uu_validation (
     seen BOOLEAN,                -- whether the fit saw every question of this kind and length
     mean_relative_error DOUBLE,
     p95_relative_error DOUBLE,
-    spread DOUBLE                -- 95% of errors are smaller, on the scale arcsin(sqrt(share))
+    spread DOUBLE                -- 95% of errors are smaller, on the scale of kernel/interval.sql
 );
 COMMENT ON TABLE $uu_validation IS 'duckfuse: errors on freshly drawn questions, with a sample''s sampling error';

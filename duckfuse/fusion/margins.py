@@ -27,7 +27,7 @@ def with_short_margins(model: Model, round_levels: Sequence[Booleans]) -> Model:
 
 def _thinned(margin: Margin, keep: Booleans) -> Margin:
     """The levels in `keep`, and as many more as interpolating between them needs to stay within tolerance."""
-    if len(margin.levels) <= EXACT_LEVELS:
+    if len(margin.levels) <= EXACT_LEVELS or margin.in_bands:
         return margin
     keep[[0, -1]] = True
     while True:
@@ -36,7 +36,12 @@ def _thinned(margin: Margin, keep: Booleans) -> Margin:
         worst_in_gap = np.maximum.reduceat(errors, np.flatnonzero(keep))[gap - 1]
         needed = (errors == worst_in_gap) & (errors > _TOLERANCE * margin.people[0])
         if not needed.any():
-            return Margin(margin.name, margin.levels[keep], margin.more_than[keep], margin.people[keep])
+            return replace(
+                margin,
+                levels=margin.levels[keep],
+                more_than=margin.more_than[keep],
+                people=margin.people[keep],
+            )
         keep |= needed
 
 

@@ -1,0 +1,2 @@
+SELECT users, effective_users, method, log_likelihood, options, unit, fitted_at
+FROM $uu_model;
