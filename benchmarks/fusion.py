@@ -14,6 +14,7 @@ from scipy.special import expit
 import duckfuse
 from benchmarks import briefs, data_sets
 from benchmarks.tools import answers, rmse, show
+from duckfuse import simulate
 
 DATA = ("msnbc", "atus", "movietweetings")
 
@@ -160,8 +161,26 @@ def heavy_tails(panels: int = 20) -> pd.Series:
     )
 
 
+def article_coverage(panels: int = 40) -> float:
+    """Of the overlaps of the article's simulated services, from its biased panels."""
+    rng = np.random.default_rng(5)
+    people = simulate.usage(500_000, rng)
+    everyone, pair = Population(people[["A", "B"]]), ["A", "B"]
+    exact = at_least(everyone.table(people, pair)) * everyone.size / 100
+    # Everyone uses both, so the lowest thresholds have exact answers. They are left out.
+    uncertain = [place for place in range(4, 16) if place % 4]
+    lists = [everyone.conditions(pair)[place] for place in uncertain]
+
+    def one_panel() -> float:
+        with everyone.fused(simulate.biased_panel(people, 1_000, rng), pair) as con:
+            return covered(con, "all_of", lists, exact[uncertain])
+
+    return float(np.mean([one_panel() for _ in range(panels)]))
+
+
 def report(data: Path | None) -> None:
     show("The top 1% under a t copula, RMSE in points", heavy_tails().rename_axis("Family").to_frame("RMSE"))
+    print(f"\nOn the article's simulation, intervals cover {article_coverage():.1f}%")
     populations = {name: Population(amounts) for name, amounts in data_sets.available(DATA, data)}
     if not populations:
         return

@@ -38,7 +38,8 @@ def fuse(
     copula = elliptical.fit_t(panel) if family == "t" else elliptical.fit_gaussian(panel)
 
     # Any other family's errors are measured against the flexible one, so that its intervals show its misfit.
-    model = reference = _flexible(crowd, copula, panel.effective_users, rng, progress)
+    reference, variance_kept = _flexible(crowd, copula, panel.effective_users, rng, progress)
+    model = reference
     if family == "independence":
         model, copula = mixture.of_one_class(services), Elliptical(np.eye(len(services)))
     elif family != "flexible":
@@ -50,25 +51,26 @@ def fuse(
         Dependence(family, margins[x].name, margins[y].name, float(copula.rho[x, y]), copula.df)
         for x, y in combinations(range(len(margins)), 2)
     )
-    errors = tuple(validation.errors(model, reference, panel.effective_users, rng))
+    errors = tuple(validation.errors(model, reference, panel.effective_users, variance_kept, rng))
     return Fused(replace(model, errors=errors), dependences, comparisons, _log_likelihood(model, crowd))
 
 
 def _flexible(
     crowd: Crowd, copula: Elliptical, panellists: float, rng: np.random.Generator, progress: Progress
-) -> Model:
-    services = crowd.services
-    if len(services) == 2:
-        first, second = _finer(services, copula)
-        fitted = flexible.fit(services[0], services[1], panellists * crowd.table(0, 1))
-        return mixture.of_two(first, second, fitted.table(first, second))
-    crowd, tables = crowd.weighted_to_the_logs(), {}
+) -> tuple[Model, float]:
+    """The model, and the part of a raked panel's variance that its pairs keep."""
+    services, fits = crowd.services, {}
+    crowd = crowd.weighted_to_the_logs() if len(services) > 2 else crowd
     for x, y in combinations(range(len(services)), 2):
         progress(f"Fitting {services[x].margin.name} with {services[y].margin.name}")
-        pair = services[x], services[y]
-        tables[x, y] = flexible.fit(*pair, panellists * crowd.table(x, y)).table(*pair)
+        fits[x, y] = flexible.fit(services[x], services[y], panellists * crowd.table(x, y), rng)
+    variance_kept = float(np.mean([fitted.variance_kept for fitted in fits.values()]))
+    if len(services) == 2:
+        first, second = _finer(services, copula)
+        return mixture.of_two(first, second, fits[0, 1].table(first, second)), variance_kept
     progress("Joining the pairs")
-    return mixture.of_many(services, tables, crowd, rng)
+    tables = {(x, y): fitted.table(services[x], services[y]) for (x, y), fitted in fits.items()}
+    return mixture.of_many(services, tables, crowd, rng), variance_kept
 
 
 def _elliptical(services: Sequence[Bins], copula: Elliptical, rng: np.random.Generator) -> Model:

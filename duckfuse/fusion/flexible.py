@@ -8,7 +8,7 @@ logs' margins. It is a sum of products of curves, one over each service's bins.
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
+from scipy.linalg import cho_solve, cholesky, solve_triangular
 from scipy.special import softmax
 
 from duckfuse.fusion.bins import Bins, normal_scores, raked
@@ -21,6 +21,7 @@ _CURVE_KINDS = np.repeat([_SIMPLE, _SMOOTH, _ROUGH], [3, len(_BUMPS), len(_RAMPS
 
 # Prior standard deviations of the smooth and the rough terms, from nearly Gaussian to nearly free.
 _PRIORS = ((0.02, 0.0), (0.04, 0.0), (0.09, 0.05), (0.25, 0.1), (0.5, 0.3), (1.0, 1.0))
+_DRAWS = 48  # from the posterior
 
 
 class Flexible(NamedTuple):
@@ -28,6 +29,8 @@ class Flexible(NamedTuple):
 
     coefficients: Floats  # (priors, curves, curves)
     weights: Floats  # (priors,)
+    variance_kept: float
+    """The posterior variance of overlaps, as a part of the variance that the raked panel has."""
 
     def table(self, x: Bins, y: Bins) -> Floats:
         """These bins can be finer than the ones that were fitted."""
@@ -39,19 +42,38 @@ class Flexible(NamedTuple):
         return np.sum(tables, axis=0) / self.weights[self.weights > 1e-3].sum()
 
 
-def fit(x: Bins, y: Bins, counts: Floats) -> Flexible:
+def fit(x: Bins, y: Bins, counts: Floats, rng: np.random.Generator) -> Flexible:
     """`counts` is the panel's table."""
     rows, columns = counts.sum(axis=1) > 0, counts.sum(axis=0) > 0
     terms = np.einsum("ia,jb->ijab", _curves(x)[rows], _curves(y)[columns])
     coefficients, evidence = np.zeros((len(_PRIORS), *terms.shape[2:])), []
+    draws = np.zeros((len(_PRIORS), _DRAWS, *terms.shape[2:]))
     for number, prior in enumerate(_PRIORS):
         spreads = _spreads(*prior)
         used = spreads > 0
         start = coefficients[number - 1][used] / spreads[used]
-        mode, log_evidence = _laplace(counts[rows][:, columns], terms[:, :, used] * spreads[used], start)
+        mode, root, log_evidence = _laplace(
+            counts[rows][:, columns], terms[:, :, used] * spreads[used], start
+        )
         coefficients[number][used] = mode * spreads[used]
+        noise = solve_triangular(root, rng.standard_normal((len(mode), _DRAWS))).T
+        draws[number][:, used] = (mode + noise) * spreads[used]
         evidence.append(log_evidence)
-    return Flexible(coefficients, softmax(evidence))
+    weights = softmax(evidence)
+    drawn = draws[rng.choice(len(_PRIORS), _DRAWS, p=weights), np.arange(_DRAWS)]
+    return Flexible(coefficients, weights, _variance_kept(x, y, drawn, counts.sum()))
+
+
+def _variance_kept(x: Bins, y: Bins, draws: Floats, panellists: float) -> float:
+    """Both variances are summed over all pairs of knots."""
+    tables = np.array(
+        [_table(each, x.shares, y.shares, sweeps=150) for each in _curves(x) @ draws @ _curves(y).T]
+    )
+    overlaps = tables[:, :0:-1, :0:-1].cumsum(axis=1).cumsum(axis=2)[:, ::-1, ::-1]
+    both, of_x, of_y = overlaps.mean(axis=0), x.edges[1:-1, None], y.edges[1:-1]
+    quadrants = np.array([both, of_x - both, of_y - both, 1 - of_x - of_y + both])
+    of_raking = (1 / (1 / quadrants.clip(min=1e-30)).sum(axis=0)).sum() / panellists
+    return min(1.0, float(overlaps.var(axis=0, ddof=1).sum() / of_raking))
 
 
 def _curves(bins: Bins) -> Floats:
@@ -71,8 +93,8 @@ def _spreads(smooth: float, rough: float) -> Floats:
     return spreads
 
 
-def _laplace(counts: Floats, terms: Floats, point: Floats) -> tuple[Floats, float]:
-    """Newton's method to the most probable point under a standard normal prior, and the log evidence."""
+def _laplace(counts: Floats, terms: Floats, point: Floats) -> tuple[Floats, Floats, float]:
+    """Newton's method under a standard normal prior: the mode, its precision's root, and the log evidence."""
     rows, columns = counts.sum(axis=1), counts.sum(axis=0)
 
     def posterior(point: Floats) -> tuple[Floats, float]:
@@ -82,8 +104,8 @@ def _laplace(counts: Floats, terms: Floats, point: Floats) -> tuple[Floats, floa
     expected, value = posterior(point)
     for _ in range(40):
         gradient = np.tensordot(counts - expected, terms) - point
-        factor = cho_factor(_information(expected, terms) + np.eye(len(point)))
-        step = cho_solve(factor, gradient)
+        root = cholesky(_information(expected, terms) + np.eye(len(point)))
+        step = cho_solve((root, False), gradient)
         if gradient @ step < 0.01:
             break
         trials = (
@@ -92,7 +114,7 @@ def _laplace(counts: Floats, terms: Floats, point: Floats) -> tuple[Floats, floa
         if (better := next((trial for trial in trials if trial[2] > value), None)) is None:
             break
         point, expected, value = better
-    return point, value - float(np.log(np.diag(factor[0])).sum())
+    return point, root, value - float(np.log(np.diag(root)).sum())
 
 
 def _information(expected: Floats, terms: Floats) -> Floats:

@@ -20,13 +20,14 @@ class _Boxes(NamedTuple):
 
 
 def errors(
-    model: Model, reference: Model, panellists: float, rng: np.random.Generator
+    model: Model, reference: Model, panellists: float, variance_kept: float, rng: np.random.Generator
 ) -> Iterator[MeasuredError]:
     """The truth is taken to be the reference's answer, give or take the error of a panel with known margins.
 
     A spread is that of an answer's place between its hard bounds, on the scale arcsin(sqrt(place)), times the
     root of the distance between the bounds. So measured, a panel's error is much the same at all thresholds.
     """
+    unsampled = max(0.0, 1 - panellists / model.population)
     for conditions in (length for length in MIN_CONDITIONS[1:] if length <= len(model.variables)):
         for kind in KINDS:
             boxes = _draw(model, kind, conditions, rng)
@@ -38,7 +39,10 @@ def errors(
                 np.arcsin(np.sqrt(((shares - low) / width).clip(1e-9, 1 - 1e-9)))
                 for shares in (ours.prod(axis=1) @ model.weights, theirs.prod(axis=1) @ reference.weights)
             )
-            noise = np.sqrt(_variance(theirs, reference.weights) / panellists) / (width * np.sin(2 * truth))
+            variance = _variance(theirs, reference.weights) * unsampled / panellists
+            # Smoothing gets half the credit that it claims for pairs, since its prior can be wrong.
+            variance *= np.sqrt(variance_kept) if conditions == 2 else 1
+            noise = np.sqrt(variance) / (width * np.sin(2 * truth))
             truth = (truth + noise * rng.standard_normal((_NOISE_DRAWS, _QUESTIONS))).clip(0, np.pi / 2)
             deviations = np.abs(estimate - truth) * np.sqrt(width)
             estimate, truth = (low + width * np.sin(angle) ** 2 for angle in (estimate, truth))
