@@ -30,8 +30,11 @@ def viewers(people: int, rng: np.random.Generator) -> pd.DataFrame:
     """A row per viewer and a yes/no column per genre. Tastes are continuous: there are no true classes."""
     coefficients = np.array(list(_GENRES.values()))
     tastes = rng.standard_normal((people, 4))
-    chances = expit(coefficients[:, 0] + tastes @ coefficients[:, 1:].T)
-    return pd.DataFrame(rng.random(chances.shape) < chances, columns=list(_GENRES))
+    watched = [
+        rng.random((len(part), len(_GENRES))) < expit(coefficients[:, 0] + part @ coefficients[:, 1:].T)
+        for part in np.array_split(tastes, people // 10_000 + 1)  # All at once would take a gigabyte.
+    ]
+    return pd.DataFrame(np.vstack(watched), columns=list(_GENRES))
 
 
 def usage(people: int, rng: np.random.Generator) -> pd.DataFrame:

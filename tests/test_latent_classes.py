@@ -96,7 +96,7 @@ def test_the_smallest_data_has_a_model(con, rows):
     assert ask(con, "uu_union('a')") == pytest.approx(sum(rows["a"]))
 
 
-@pytest.mark.parametrize("method", ["em", "auto"])
+@pytest.mark.parametrize("method", ["em", pytest.param("auto", marks=pytest.mark.slow)])
 def test_2000_genres_neither_underflow_nor_lose_their_margins(con, method):
     rng = np.random.default_rng(0)
     rows = pd.DataFrame(rng.random((200, 2_000)) < rng.random((200, 1))).add_prefix("g")

@@ -76,7 +76,7 @@ def test_other_encodings_are_named(con, save, encoding, genre):
 
 def hours_of_a(con, file, **options):
     logs = {"A": Users(file, **options), "B": FIXTURES / "b.csv"}
-    duckfuse.fuse(con, FIXTURES / "panel.csv", logs, population=120)
+    duckfuse.fuse(con, FIXTURES / "panel.csv", logs, population=120, family="independence")
     return ask(con, "list(level ORDER BY level) FROM fused_uu_margins WHERE name = 'A'")
 
 

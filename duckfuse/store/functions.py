@@ -34,6 +34,8 @@ def create_functions(connection: Connection, place: Place) -> None:
         keys = ["", *(key + suffix for key in keys for suffix in ("", "<"))]
     else:
         helpers = (*_KERNEL, "kernel/conditions", "kernel/levels", "kernel/pair")
+        if not any(variable.margin.in_bands for variable in model.variables):
+            helpers += ("kernel/any_threshold",)
         values = _level_values(model, keys, fused=place.fused)
     values |= {
         "population": model.population,
@@ -70,6 +72,7 @@ def _level_values(model: Model, keys: list[str], *, fused: bool) -> _Values:
     return {
         "rows": _rows_text(np.vstack(runs)),
         "ones": _rows_text(ones[None]),
+        "name_count": len(keys),
         "tops": str(tops),
         "first_pages": str(list(accumulate(map(len, books), initial=1))),
         "pages": "|".join(_list_text(page) for pages in books for page in pages),

@@ -12,22 +12,33 @@ CREATE MACRO page_for(name, amount) AS
         + len(list_filter(string_split($page_ends, '|')[name]::DOUBLE[], lambda last: last < amount))
     ]::DOUBLE[][];
 
-CREATE MACRO position_of(name, amount) AS
-    coalesce(
-        list_transform(
-            list_filter(page_for(name, amount), lambda piece: amount <= piece[1])[:1],
-            lambda piece: CASE WHEN piece[3] = 0 THEN piece[2] ELSE piece[2] - piece[3] * (piece[1] - amount) END
-        )[1],
-        error(printf($undetermined, round(amount, 9), stored_names()[name], string_split($levels, '|')[name]))
+CREATE MACRO position_on(piece, amount) AS
+    CASE WHEN piece[3] = 0 THEN piece[2] ELSE piece[2] - piece[3] * (piece[1] - amount) END;
+
+CREATE MACRO undetermined(name, amount) AS
+    error(printf($undetermined, round(amount, 9), stored_names()[name], string_split($levels, '|')[name]));
+
+CREATE MACRO positions(thresholds) AS
+    list_transform(
+        list_transform(thresholds, lambda each: {
+            'asked': each,
+            'piece': list_filter(page_for(each['name'], each['amount']), lambda piece: each['amount'] <= piece[1])[1]
+        }),
+        lambda found: {
+            'name': found['asked']['name'],
+            'holds': found['asked']['holds'],
+            'cut': coalesce(
+                position_on(found['piece'], found['asked']['amount']),
+                undetermined(found['asked']['name'], found['asked']['amount'])
+            )
+        }
     );
 
 -- "At least" rules out the span from the name's top, and "less than" the span to its bottom.
 -- A NULL in the question gets a name of its own, and no span, which makes the answer NULL.
 CREATE MACRO located(thresholds) AS
     list_transform(
-        list_transform(thresholds, lambda asked: {
-            'name': asked['name'], 'holds': asked['holds'], 'cut': position_of(asked['name'], asked['amount'])
-        }),
+        positions(thresholds),
         lambda found:
             CASE
                 WHEN found['cut'] IS NULL THEN {'name': 0, 'span': NULL}

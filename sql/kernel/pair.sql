@@ -1,8 +1,5 @@
 -- A short way through levels.sql, for two thresholds that both hold.
 
-CREATE MACRO positions(two) AS
-    list_transform(two, lambda asked: {'name': asked['name'], 'cut': position_of(asked['name'], asked['amount'])});
-
 CREATE MACRO higher_of_one_name(both_positions) AS
     list_transform([list_sort(both_positions)], lambda two:
         CASE WHEN two[1]['name'] = two[2]['name'] THEN two[2:] ELSE two END

@@ -25,3 +25,6 @@ CREATE MACRO two_digits(amount) AS
     floor(amount * digit_scale(amount) + 1e-12) / digit_scale(amount);
 
 CREATE MACRO digit_scale(amount) AS pow(10, 1 - floor(log10(greatest(amount, 1e-300))));
+
+-- Whether a number of two significant digits lies from `low` to `high`.
+CREATE MACRO has_round(low, high) AS two_digits(low) < two_digits(high) OR two_digits(low) = low;
