@@ -141,7 +141,7 @@ def six_services(everyone: Population, panels: int = 20, size: int = 5_000) -> p
 
 
 def heavy_tails(panels: int = 20) -> pd.Series:
-    """RMSE in points of the overlap of the two top 1%, under a t copula with rho 0.5 and 4 degrees of freedom."""
+    """RMSE in points of the overlap of the two top 1%, under a t copula with 4 degrees of freedom."""
     rng = np.random.default_rng(4)
     scores = stats.multivariate_t(shape=[[1, 0.5], [0.5, 1]], df=4).rvs(500_000, random_state=rng)
     people = pd.DataFrame(np.exp(stats.norm.ppf(stats.t.cdf(scores, 4))), columns=["A", "B"])

@@ -1,4 +1,4 @@
-"""Fitting beside StepMix, and asking beside count(DISTINCT user_id)."""
+"""Fitting beside StepMix, fusing beside DuckDB's quantiles, and asking beside count(DISTINCT user_id)."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,6 +18,8 @@ from duckfuse import simulate
 def report(data: Path | None) -> None:
     show("One EM start: 50,000 viewers, 16 genres, 8 classes", _fitting())
     show("One union among 2,000,000 viewers: the mean of 100 drawn from the article's 2,500", _asking())
+    show("Fusing two Parquet logs of 10,000,000 distinct amounts, with a panel of 5,000", _fusing())
+    show("Many genres and many services", _large_models())
     if data:
         show("A real log: msnbc, 4.7 million page views", _real_log(data))
 
@@ -79,6 +81,47 @@ def _asking() -> pd.DataFrame:
     means = pd.concat([times.assign(Genres="2 to 4"), times]).groupby("Genres", sort=False).mean()
     published, default, exact, _ = (means[column] for column in means)
     return means.assign(**{"Times faster: 8 classes": exact / published, "default": exact / default})
+
+
+def _fusing() -> pd.DataFrame:
+    rng = np.random.default_rng(0)
+    people = simulate.usage(10_000_000, rng)
+    panel = simulate.biased_panel(people, 5_000, rng)
+    with TemporaryDirectory() as folder, duckdb.connect() as con:
+        logs = {service: f"{folder}/{service}.parquet" for service in "AB"}
+        for service, file in logs.items():
+            con.from_df(people[[service]]).to_parquet(file)
+        quantiles = "SELECT quantile_cont(COLUMNS(*), [0.5, 0.8, 0.95]) FROM read_parquet(?)"
+        row = {
+            "fuse (s)": seconds(lambda: duckfuse.fuse(con, panel, logs, population=len(people)), 3),
+            "Three quantiles of each (s)": seconds(
+                lambda: [con.execute(quantiles, [file]).fetchall() for file in logs.values()], 3
+            ),
+            "overlap (ms)": 1e3 * seconds(lambda: con.execute("SELECT overlap(2, 3)").fetchall(), 200),
+        }
+    return pd.DataFrame([row], index=pd.Index(["A, B"], name="Services"))
+
+
+def _large_models() -> pd.DataFrame:
+    rng, con = np.random.default_rng(0), duckdb.connect()
+    watched = data_sets.long_tail(200_000, 500, seed=1)
+    visits = rng.poisson(rng.lognormal(-0.5, 1, (500_000, 1)) * rng.gamma(0.5, 2, (500_000, 12)))
+    used = pd.DataFrame(visits).add_prefix("s")
+    jobs = {
+        "500 genres, 200,000 users": (lambda: duckfuse.fit(con, watched), "uu_union('genre 1, genre 2')"),
+        "12 services, 500,000 people": (
+            lambda: duckfuse.fuse(con, used.head(5_000), dict(used.items()), population=len(used)),
+            "overlap('s1', 2, 's2', 3)",
+        ),
+    }
+    rows = {
+        name: {
+            "Fit (s)": seconds(job),
+            "One call (ms)": 1e3 * seconds(lambda call=call: con.execute(f"SELECT {call}").fetchall(), 30),
+        }
+        for name, (job, call) in jobs.items()
+    }
+    return pd.DataFrame(rows).T.rename_axis("Model")
 
 
 def _real_log(data: Path) -> pd.DataFrame:

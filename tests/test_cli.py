@@ -57,6 +57,31 @@ def test_fuse_with_options_per_service():
     assert "hours a week" in run("info model.duckdb")
 
 
+def test_a_weighted_roster_with_exact_totals():
+    Path("roster.csv").write_text("id,w\n1,1\n2,1\n3,2\n4,4\n")
+    Path("log.csv").write_text("id,genre\n1,News\n3,News\n2,Sport\n3,Sport\n")
+    Path("totals.csv").write_text("name,users\nNews,500\n")
+    command = (
+        "fit model.duckdb log.csv --user id --genre genre --roster roster.csv --weight w --population 800"
+    )
+    run(command)
+    assert answer("uu_union('News')") == pytest.approx(300)
+    run(f"{command} --margins totals.csv")
+    assert answer("uu_union('News')") == pytest.approx(500)
+
+
+def test_fuse_from_a_histogram_and_a_grouped_weighted_panel():
+    Path("grouped.csv").write_text("A,B,n,w\n0,0,5,2\n1,0,4,1\n2,1,3,1\n1,3,2,2\n")
+    Path("totals.csv").write_text("name,amount,users\nA,1,40\nA,2,20\nB,1,30\nB,3,10\n")
+    output = run(
+        "fuse model.duckdb --panel grouped.csv --count n --weight w --margins totals.csv --population 100"
+    )
+    assert "panel of 14 (effective size 13)" in output
+    assert "Family: flexible" in output
+    assert re.search(r"B +40.0% +33.3%", output)
+    assert answer("[overlap(2, 0), overlap(0, 2)]") == pytest.approx([20, 10])
+
+
 def test_info_shows_every_model_with_examples_that_run():
     for command in (FIT, FUSE, f"{FIT} --schema 'last month'"):
         run(command)

@@ -79,6 +79,14 @@ def test_margins_of_many_amounts_are_close_everywhere_and_exact_at_round_numbers
     assert overlaps(con, round_numbers, 0) == pytest.approx(at_least(usage["A"], round_numbers), abs=1e-3)
 
 
+def test_amounts_that_crowd_together_keep_their_margin(con, usage):
+    crowded = usage.assign(A=1_000 + usage["A"] / 1_000, B=1_000 + usage["B"].rank() % 1_500 / 1e5)
+    fuse(con, crowded)
+    a, b = (crowded[service].head(300) for service in "AB")
+    assert overlaps(con, a, 0) == pytest.approx(at_least(crowded["A"], a), abs=1e-4 * PEOPLE)
+    assert overlaps(con, 0, b) == pytest.approx(at_least(crowded["B"], b), abs=1e-3)
+
+
 @pytest.mark.parametrize("others", ["whole numbers", "continuous"])
 def test_zeros_and_ties_are_exact(con, usage, others):
     rng = np.random.default_rng(0)

@@ -63,7 +63,8 @@ def _flexible(
     crowd = crowd.weighted_to_the_logs() if len(services) > 2 else crowd
     for x, y in combinations(range(len(services)), 2):
         progress(f"Fitting {services[x].margin.name} with {services[y].margin.name}")
-        fits[x, y] = flexible.fit(services[x], services[y], panellists * crowd.table(x, y), rng)
+        counts = panellists * crowd.table(x, y)
+        fits[x, y] = flexible.fit(services[x], services[y], counts, copula.rho[x, y], rng)
     variance_kept = float(np.mean([fitted.variance_kept for fitted in fits.values()]))
     if len(services) == 2:
         first, second = _finer(services, copula)

@@ -35,21 +35,22 @@ class Flexible(NamedTuple):
     def table(self, x: Bins, y: Bins) -> Floats:
         """These bins can be finer than the ones that were fitted."""
         tables = [
-            weight * _table(_curves(x) @ coefficients @ _curves(y).T, x.shares, y.shares)
+            weight * _table(_interaction(x, y, coefficients), x.shares, y.shares)
             for coefficients, weight in zip(self.coefficients, self.weights, strict=True)
             if weight > 1e-3
         ]
         return np.sum(tables, axis=0) / self.weights[self.weights > 1e-3].sum()
 
 
-def fit(x: Bins, y: Bins, counts: Floats, rng: np.random.Generator) -> Flexible:
-    """`counts` is the panel's table."""
+def fit(x: Bins, y: Bins, counts: Floats, rho: float, rng: np.random.Generator) -> Flexible:
+    """`counts` is the panel's table, and `rho` the correlation of its ranks' normal scores."""
     rows, columns = counts.sum(axis=1) > 0, counts.sum(axis=0) > 0
     terms = np.einsum("ia,jb->ijab", _curves(x)[rows], _curves(y)[columns])
+    terms[:, :, 0, 0] -= np.sign(rho) * _bowl(x, y)[rows][:, columns]
     coefficients, evidence = np.zeros((len(_PRIORS), *terms.shape[2:])), []
     draws = np.zeros((len(_PRIORS), _DRAWS, *terms.shape[2:]))
     for number, prior in enumerate(_PRIORS):
-        spreads = _spreads(*prior)
+        spreads = _spreads(rho, *prior)
         used = spreads > 0
         start = coefficients[number - 1][used] / spreads[used]
         mode, root, log_evidence = _laplace(
@@ -66,14 +67,21 @@ def fit(x: Bins, y: Bins, counts: Floats, rng: np.random.Generator) -> Flexible:
 
 def _variance_kept(x: Bins, y: Bins, draws: Floats, panellists: float) -> float:
     """Both variances are summed over all pairs of knots."""
-    tables = np.array(
-        [_table(each, x.shares, y.shares, sweeps=150) for each in _curves(x) @ draws @ _curves(y).T]
-    )
+    tables = np.array([_table(each, x.shares, y.shares, sweeps=150) for each in _interaction(x, y, draws)])
     overlaps = tables[:, :0:-1, :0:-1].cumsum(axis=1).cumsum(axis=2)[:, ::-1, ::-1]
     both, of_x, of_y = overlaps.mean(axis=0), x.edges[1:-1, None], y.edges[1:-1]
     quadrants = np.array([both, of_x - both, of_y - both, 1 - of_x - of_y + both])
     of_raking = (1 / (1 / quadrants.clip(min=1e-30)).sum(axis=0)).sum() / panellists
     return min(1.0, float(overlaps.var(axis=0, ddof=1).sum() / of_raking))
+
+
+def _interaction(x: Bins, y: Bins, coefficients: Floats) -> Floats:
+    return _curves(x) @ coefficients @ _curves(y).T - np.abs(coefficients[..., :1, :1]) * _bowl(x, y)
+
+
+def _bowl(x: Bins, y: Bins) -> Floats:
+    """Row and column effects that level the Gaussian term along its ridge, so that it cannot overflow."""
+    return (normal_scores(x.edges)[:, None] ** 2 + normal_scores(y.edges) ** 2) / 2
 
 
 def _curves(bins: Bins) -> Floats:
@@ -85,11 +93,11 @@ def _curves(bins: Bins) -> Floats:
     return np.column_stack([normal_scores(bins.edges), np.arange(len(bins.shares)) == 0, among_users])
 
 
-def _spreads(smooth: float, rough: float) -> Floats:
+def _spreads(rho: float, smooth: float, rough: float) -> Floats:
     """A product of two curves is as rough as the rougher. The first two alone make the Gaussian copula."""
     spreads = np.array([0.7, smooth, rough])[np.maximum.outer(_CURVE_KINDS, _CURVE_KINDS)]
     spreads[0, :] = spreads[:, 0] = 0
-    spreads[0, 0] = 5
+    spreads[0, 0] = np.clip(2 * abs(rho) / (1 - rho**2), 5, 1_000)  # This term is rho / (1 - rho^2).
     return spreads
 
 

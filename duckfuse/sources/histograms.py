@@ -54,7 +54,8 @@ def _of_bands(table: Table, service: str, starts: Floats, users: Floats, below: 
         )
     # An empty band is a range that nobody is in, just as a gap between bands is.
     starts, largest, users = (each[users > 0] for each in (starts, largest, users))
-    levels = np.append(starts, np.nextafter(largest.max(initial=0), np.inf))
+    with np.errstate(over="ignore"):  # Nothing lies above a band without an end.
+        levels = np.append(starts, np.nextafter(largest.max(initial=0), np.inf))
     more_than, people = np.append(0, largest), np.append(users[::-1].cumsum()[::-1], 0)
     kept = (levels > 0) & np.isfinite(levels)
     if not kept.any():
