@@ -143,6 +143,13 @@ def test_intervals_cover_the_truth_and_narrow_as_the_panel_grows(con, visits):
     assert 5 < widths[0] / widths[1] < 20
 
 
+def test_a_panel_of_everyone_claims_no_exactness(con, visits):
+    two = visits[["A", "B"]].head(5_000)
+    fuse(con, two, two)
+    answer = ask(con, "fused_uu_interval(all_of := ['A>=3', 'B>=3'])")
+    assert answer["low"] < two.eval("A >= 3 and B >= 3").sum() < answer["high"]
+
+
 @pytest.mark.parametrize("factor", [60, 1 / 60, 7])
 def test_a_panel_in_another_unit_is_refused(con, visits, factor):
     two = visits[["A", "B"]]

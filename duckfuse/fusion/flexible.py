@@ -49,8 +49,10 @@ def fit(x: Bins, y: Bins, counts: Floats, rho: float, rng: np.random.Generator) 
     terms[:, :, 0, 0] -= np.sign(rho) * _bowl(x, y)[rows][:, columns]
     coefficients, evidence = np.zeros((len(_PRIORS), *terms.shape[2:])), []
     draws = np.zeros((len(_PRIORS), _DRAWS, *terms.shape[2:]))
+    # The Gaussian term is rho / (1 - rho^2). A handful of panellists can line up by chance.
+    gaussian = min(max(5, 2 * abs(rho) / (1 - rho**2)), (counts.sum() / 5) ** 2, 1_000)
     for number, prior in enumerate(_PRIORS):
-        spreads = _spreads(rho, *prior)
+        spreads = _spreads(gaussian, *prior)
         used = spreads > 0
         start = coefficients[number - 1][used] / spreads[used]
         mode, root, log_evidence = _laplace(
@@ -93,11 +95,11 @@ def _curves(bins: Bins) -> Floats:
     return np.column_stack([normal_scores(bins.edges), np.arange(len(bins.shares)) == 0, among_users])
 
 
-def _spreads(rho: float, smooth: float, rough: float) -> Floats:
+def _spreads(gaussian: float, smooth: float, rough: float) -> Floats:
     """A product of two curves is as rough as the rougher. The first two alone make the Gaussian copula."""
     spreads = np.array([0.7, smooth, rough])[np.maximum.outer(_CURVE_KINDS, _CURVE_KINDS)]
     spreads[0, :] = spreads[:, 0] = 0
-    spreads[0, 0] = np.clip(2 * abs(rho) / (1 - rho**2), 5, 1_000)  # This term is rho / (1 - rho^2).
+    spreads[0, 0] = gaussian
     return spreads
 
 

@@ -27,7 +27,6 @@ def errors(
     A spread is that of an answer's place between its hard bounds, on the scale arcsin(sqrt(place)), times the
     root of the distance between the bounds. So measured, a panel's error is much the same at all thresholds.
     """
-    unsampled = max(0.0, 1 - panellists / model.population)
     for conditions in (length for length in MIN_CONDITIONS[1:] if length <= len(model.variables)):
         for kind in KINDS:
             boxes = _draw(model, kind, conditions, rng)
@@ -39,7 +38,8 @@ def errors(
                 np.arcsin(np.sqrt(((shares - low) / width).clip(1e-9, 1 - 1e-9)))
                 for shares in (ours.prod(axis=1) @ model.weights, theirs.prod(axis=1) @ reference.weights)
             )
-            variance = _variance(theirs, reference.weights) * unsampled / panellists
+            # No credit for a small population: even a panel of everyone leaves the error of smoothing.
+            variance = _variance(theirs, reference.weights) / panellists
             # Smoothing gets half the credit that it claims for pairs, since its prior can be wrong.
             variance *= np.sqrt(variance_kept) if conditions == 2 else 1
             noise = np.sqrt(variance) / (width * np.sin(2 * truth))
