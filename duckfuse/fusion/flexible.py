@@ -21,6 +21,7 @@ _CURVE_KINDS = np.repeat([_SIMPLE, _SMOOTH, _ROUGH], [3, len(_BUMPS), len(_RAMPS
 
 # Prior standard deviations of the smooth and the rough terms, from nearly Gaussian to nearly free.
 _PRIORS = ((0.02, 0.0), (0.04, 0.0), (0.09, 0.05), (0.25, 0.1), (0.5, 0.3), (1.0, 1.0))
+_ODDS = 3  # of each prior over the next, so that thin evidence does not buy a rough shape
 _DRAWS = 48  # from the posterior
 
 
@@ -62,7 +63,7 @@ def fit(x: Bins, y: Bins, counts: Floats, rho: float, rng: np.random.Generator) 
         noise = solve_triangular(root, rng.standard_normal((len(mode), _DRAWS))).T
         draws[number][:, used] = (mode + noise) * spreads[used]
         evidence.append(log_evidence)
-    weights = softmax(evidence)
+    weights = softmax(evidence - np.log(_ODDS) * np.arange(len(_PRIORS)))
     drawn = draws[rng.choice(len(_PRIORS), _DRAWS, p=weights), np.arange(_DRAWS)]
     return Flexible(coefficients, weights, _variance_kept(x, y, drawn, counts.sum()))
 
