@@ -22,6 +22,7 @@ _CURVE_KINDS = np.repeat([_SIMPLE, _SMOOTH, _ROUGH], [3, len(_BUMPS), len(_RAMPS
 # Prior standard deviations of the smooth and the rough terms, from nearly Gaussian to nearly free.
 _PRIORS = ((0.02, 0.0), (0.04, 0.0), (0.09, 0.05), (0.25, 0.1), (0.5, 0.3), (1.0, 1.0))
 _ODDS = 3  # of each prior over the next, so that thin evidence does not buy a rough shape
+_ASYMMETRY = 0.5  # the prior's spread for lopsided shapes, as a part of its spread for symmetric ones
 _DRAWS = 48  # from the posterior
 
 
@@ -48,6 +49,7 @@ def fit(x: Bins, y: Bins, counts: Floats, rho: float, rng: np.random.Generator) 
     rows, columns = counts.sum(axis=1) > 0, counts.sum(axis=0) > 0
     terms = np.einsum("ia,jb->ijab", _curves(x)[rows], _curves(y)[columns])
     terms[:, :, 0, 0] -= np.sign(rho) * _bowl(x, y)[rows][:, columns]
+    terms = _mostly_symmetric(terms)
     coefficients, evidence = np.zeros((len(_PRIORS), *terms.shape[2:])), []
     draws = np.zeros((len(_PRIORS), _DRAWS, *terms.shape[2:]))
     # The Gaussian term is rho / (1 - rho^2). A handful of panellists can line up by chance.
@@ -65,7 +67,13 @@ def fit(x: Bins, y: Bins, counts: Floats, rho: float, rng: np.random.Generator) 
         evidence.append(log_evidence)
     weights = softmax(evidence - np.log(_ODDS) * np.arange(len(_PRIORS)))
     drawn = draws[rng.choice(len(_PRIORS), _DRAWS, p=weights), np.arange(_DRAWS)]
-    return Flexible(coefficients, weights, _variance_kept(x, y, drawn, counts.sum()))
+    kept = _variance_kept(x, y, _mostly_symmetric(drawn), counts.sum())
+    return Flexible(_mostly_symmetric(coefficients), weights, kept)
+
+
+def _mostly_symmetric(squares: Floats) -> Floats:
+    """Dependence tends to look alike from either service, so both sides of the diagonal share evidence."""
+    return ((1 + _ASYMMETRY) * squares + (1 - _ASYMMETRY) * squares.swapaxes(-1, -2)) / 2
 
 
 def _variance_kept(x: Bins, y: Bins, draws: Floats, panellists: float) -> float:
